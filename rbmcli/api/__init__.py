@@ -1,0 +1,1 @@
+"""What the commands do: data and models in, results out."""

@@ -1,0 +1,1 @@
+"""Files and pipes: a reader per format, writers, and model files."""
