@@ -1,0 +1,57 @@
+"""Standard output: reports as aligned tables or strict JSON."""
+
+import json
+import math
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+import click
+
+
+def print_report(
+    report: Mapping[str, Any], as_json: bool, units: Mapping[str, str] | None = None
+) -> None:
+    """Print a line for each key with its unit, or one JSON object. Tables leave out None."""
+    from rbmcli.io.text_safety import printable
+
+    if as_json:
+        print_json_lines([report])
+        return
+    shown = {key: value for key, value in _plain(report).items() if value is not None}
+    width = max(map(len, shown))
+    for key, value in shown.items():
+        line = f"{key:<{width}}  {printable(_text(value))} {(units or {}).get(key, '')}"
+        click.echo(line.rstrip())
+
+
+def print_json_lines(objects: Iterable[Mapping[str, Any]]) -> None:
+    click.echo("".join(json.dumps(_plain(item)) + "\n" for item in objects), nl=False)
+
+
+def refuse_json_with_file(as_json: bool, output: str, to: str | None) -> None:
+    if as_json and (output != "-" or to):
+        raise click.UsageError("--json prints to standard output. Redirect it, without -o or --to.")
+
+
+def _plain(value: Any) -> Any:
+    """Python's own types throughout, with None for numbers that JSON cannot hold."""
+    if hasattr(value, "tolist"):
+        value = value.tolist()
+    if isinstance(value, Mapping):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def _text(value: Any) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, float):
+        return f"{value:.7g}"
+    if isinstance(value, list):
+        nested = any(isinstance(item, list) for item in value)
+        return ("; " if nested else " ").join(map(_text, value))
+    if isinstance(value, dict):
+        return ", ".join(f"{key} {_text(item)}" for key, item in value.items())
+    return "-" if value is None else str(value)

@@ -1,0 +1,38 @@
+"""Long computations report their progress here; whoever owns the terminal decides what to show."""
+
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from typing import Protocol
+
+
+class Task(Protocol):
+    def update(self, n: float, /) -> object: ...
+
+    def set_postfix_str(self, text: str, /) -> None: ...
+
+
+class _Unseen:
+    def update(self, n: float, /) -> None:
+        pass
+
+    def set_postfix_str(self, text: str, /) -> None:
+        pass
+
+
+Display = Callable[[str, float | None, str], AbstractContextManager[Task]]
+_display: Display | None = None
+
+
+def show_progress(display: Display | None) -> None:
+    global _display
+    _display = display
+
+
+@contextmanager
+def task(name: str, total: float | None, unit: str) -> Iterator[Task]:
+    """Track `total` units of work, or an unknown amount."""
+    if _display is None:
+        yield _Unseen()
+    else:
+        with _display(name, total, unit) as shown:
+            yield shown

@@ -1,0 +1,59 @@
+"""The threads that kernels run on. Kernels release the GIL, so plain threads suffice."""
+
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+from functools import cache
+
+# Work is counted in multiply-adds. Waking a thread costs about as much as this.
+WORK_WORTH_SHARING = 1_000_000
+# Ctrl-C waits for a kernel to return, so one call is kept to about this much.
+WORK_PER_CALL = 2_000_000_000
+
+_threads: int | None = None
+
+
+def use_threads(count: int | None) -> None:
+    """Limit the threads used from now on. None means one for each available core."""
+    global _threads
+    _threads = count
+
+
+def thread_count() -> int:
+    return _threads or _available_cores()
+
+
+def share(job: Callable[[int, int], object], count: int, work: float) -> None:
+    """Call job(start, stop) on shares of range(count), in parallel if `work` is worth it.
+
+    A job's results must not depend on where the shares begin and end.
+    """
+    shares = min(thread_count(), count, int(work // WORK_WORTH_SHARING))
+    if shares <= 1:
+        job(0, count)
+        return
+    edges = [count * n // shares for n in range(shares + 1)]
+    pool = _pool(thread_count() - 1)
+    others = [pool.submit(job, edges[n], edges[n + 1]) for n in range(1, shares)]
+    try:
+        job(edges[0], edges[1])
+    finally:
+        wait(others)
+    for other in others:
+        other.result()
+
+
+def steps_per_call(work_per_step: float) -> int:
+    return max(1, int(WORK_PER_CALL // max(work_per_step, 1)))
+
+
+@cache
+def _available_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+@cache
+def _pool(threads: int) -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(threads)

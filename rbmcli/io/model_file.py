@@ -1,0 +1,117 @@
+"""The container that every model is saved in: named arrays and JSON metadata, in checked HDF5."""
+
+import hashlib
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import h5py
+import numpy as np
+
+from rbmcli.core.arrays import Array
+from rbmcli.core.errors import RbmError
+from rbmcli.io.files import display_name, replacing, seekable
+
+FORMAT = "rbmcli"
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class ModelFile:
+    kind: str
+    arrays: dict[str, Array]
+    metadata: dict[str, Any]
+
+
+class _DamagedError(Exception):
+    pass
+
+
+def write_model_file(target: str, contents: ModelFile) -> None:
+    metadata = np.array(json.dumps(contents.metadata, allow_nan=False).encode())
+    arrays = {name: _little_endian(array) for name, array in contents.arrays.items()}
+    arrays["metadata"] = metadata
+    # The v110 layout checksums its own structure, and fixed-length strings avoid the string
+    # heap, which has no checksum.
+    with replacing(target) as path, h5py.File(path, "w", libver=("v110", "v110")) as file:
+        file.attrs["format"] = np.bytes_(FORMAT)
+        file.attrs["format_version"] = FORMAT_VERSION
+        file.attrs["kind"] = np.bytes_(contents.kind)
+        file.attrs["sha256"] = np.bytes_(_digest(contents.kind, arrays))
+        for name, array in arrays.items():
+            file.create_dataset(name, data=array)
+
+
+def read_model_file(source: str) -> ModelFile:
+    name = display_name(source)
+    with seekable(source) as path:
+        if path.stat().st_size == 0:
+            raise RbmError(f"{name} is empty, where a model was expected.")
+        if not h5py.is_hdf5(path):
+            raise _not_a_model(name)
+        try:
+            with h5py.File(path, "r", locking=False) as file:
+                _check_format(file, name)
+                return _verified_contents(file, path)
+        except (OSError, KeyError, RuntimeError, ValueError, _DamagedError) as error:
+            reason = str(error).splitlines()[0]
+            raise RbmError(f"{name} is damaged: {reason}. Use another copy of it.") from error
+
+
+def _not_a_model(name: str) -> RbmError:
+    return RbmError(
+        f"{name} is not an rbmcli model. If it holds data, make a model from it with `rbm train` "
+        "or `hopfield store`; if it holds another tool's weights, use `import`."
+    )
+
+
+def _check_format(file: h5py.File, name: str) -> None:
+    if _text(file, "format") != FORMAT:
+        raise _not_a_model(name)
+    version = int(file.attrs["format_version"])
+    if version > FORMAT_VERSION:
+        raise RbmError(
+            f"{name} has model format {version}, and this rbmcli reads up to {FORMAT_VERSION}. "
+            "Upgrade rbmcli."
+        )
+
+
+def _verified_contents(file: h5py.File, path: Path) -> ModelFile:
+    kind = _text(file, "kind")
+    arrays = _read_group(file, path.stat().st_size)
+    if _digest(kind, arrays) != _text(file, "sha256"):
+        raise _DamagedError("its contents do not match their checksum")
+    return ModelFile(kind, arrays, json.loads(arrays.pop("metadata").item()))
+
+
+def _read_group(group: h5py.Group, file_size: int) -> dict[str, Array]:
+    arrays: dict[str, Array] = {}
+    for key in group:
+        if not isinstance(group.get(key, getlink=True), h5py.HardLink):
+            raise _DamagedError(f"{key} is a link, and a model must be self-contained")
+        item = group[key]
+        if isinstance(item, h5py.Group):
+            arrays |= _read_group(item, file_size)
+        elif item.is_virtual or item.external or item.nbytes > file_size:
+            raise _DamagedError(f"{key} is not stored inside the file")
+        else:
+            arrays[item.name.lstrip("/")] = np.asarray(item[()])
+    return arrays
+
+
+def _text(file: h5py.File, attribute: str) -> str:
+    value = file.attrs.get(attribute, b"")
+    return value.decode() if isinstance(value, bytes) else str(value)
+
+
+def _little_endian(array: Array) -> Array:
+    return np.asarray(array, np.asarray(array).dtype.newbyteorder("<"), order="C")
+
+
+def _digest(kind: str, arrays: dict[str, Array]) -> str:
+    digest = hashlib.sha256(kind.encode())
+    for name, array in sorted(arrays.items()):
+        digest.update(json.dumps([name, array.dtype.str, array.shape]).encode())
+        digest.update(array.reshape(-1).view(np.uint8).data)
+    return digest.hexdigest()

@@ -1,0 +1,45 @@
+"""The decorators that compile and cache every kernel.
+
+Call each kernel from Python with one set of argument types. Numba's cache takes no lock, and
+processes that compile different signatures of one function at once can mix up its entries.
+"""
+
+import hashlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+from numba import njit
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Naming the flags keeps isnan working, which fastmath=True would not.
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": {"contract"}}
+
+_SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+_FINGERPRINT = hashlib.sha256(_SOURCES).hexdigest()[:12]
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls, and keep the machine code on disk."""
+    # Numba notices edits to a function's own file only. Its cache files are named after the
+    # function, so this suffix retires them when a callee in another file changes too.
+    function.__qualname__ += f"_{_FINGERPRINT}"
+    try:
+        return cast(Function, njit(cache=True, **_OPTIONS)(function))
+    except RuntimeError:  # No cache folder is writable.
+        return cast(Function, njit(**_OPTIONS)(function))
+
+
+def helper(function: Function) -> Function:
+    """Compile a function that only kernels call. It must not allocate arrays.
+
+    Without reference counts, passing arrays around costs no atomic operations.
+    """
+    return cast(Function, njit(_nrt=False, no_cfunc_wrapper=True, **_OPTIONS)(function))
+
+
+def inlined(function: Function) -> Function:
+    """A helper that is always inlined, so that loops around it can vectorise."""
+    options = {"forceinline": True, "_nrt": False, "no_cfunc_wrapper": True, **_OPTIONS}
+    return cast(Function, njit(**options)(function))

@@ -1,0 +1,35 @@
+import shlex
+
+import pytest
+from click.testing import CliRunner
+
+from rbmcli.cli import main
+from rbmcli.core import workers
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    """Run a command line in this process, in an empty folder, and check its exit status."""
+    monkeypatch.chdir(tmp_path)
+
+    def run_line(line, input=None, status=0):
+        program, *arguments = shlex.split(line)
+        result = CliRunner().invoke(
+            getattr(main, program), arguments, input=input, catch_exceptions=False
+        )
+        assert result.exit_code == status, result.output
+        return result
+
+    return run_line
+
+
+@pytest.fixture
+def with_threads(monkeypatch):
+    """Call a function on a given number of threads, sharing out even the smallest jobs."""
+    monkeypatch.setattr(workers, "WORK_WORTH_SHARING", 1)
+
+    def call(count, function):
+        monkeypatch.setattr(workers, "_threads", count)
+        return function()
+
+    return call
