@@ -1,0 +1,184 @@
+"""Opening inputs, and replacing outputs without ever leaving half a file."""
+
+import os
+import secrets
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+from typing import IO
+
+import h5py
+
+from rbmcli.core.errors import RbmError
+
+
+def display_name(source: str | Path) -> str:
+    return "standard input" if str(source) == "-" else str(source)
+
+
+def output_name(target: str | Path) -> str:
+    return "standard output" if str(target) == "-" else str(target)
+
+
+def split_array_name(source: str | Path) -> tuple[str, str | None]:
+    """Split FILE:NAME. A file whose own name holds a colon wins."""
+    path = text = str(source)
+    while path != "-" and not os.path.lexists(path):
+        if ":" not in path:
+            return text, None
+        path = path.rpartition(":")[0]
+    return path, text[len(path) + 1 :] or None
+
+
+@contextmanager
+def os_errors(action: str, name: str) -> Iterator[None]:
+    """Report an OS error as "Cannot ACTION NAME". A closed pipe is not an error of ours."""
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        cause = os.strerror(error.errno) if error.errno else str(error)
+        raise RbmError(f"Cannot {action} {name}: {cause}.") from error
+
+
+@contextmanager
+def opened(source: str | Path) -> Iterator[IO[bytes]]:
+    """The bytes of a path, or of standard input for "-"."""
+    if str(source) == "-":
+        yield sys.stdin.buffer
+        return
+    with os_errors("read", str(source)):
+        stream = Path(source).open("rb")  # noqa: SIM115 (only the opening is a read error)
+    with stream:
+        yield stream
+
+
+@contextmanager
+def spooled(stream: IO[bytes], name: str) -> Iterator[Path]:
+    """A temporary copy of the rest of a stream."""
+    with _scratch_path() as path:
+        with os_errors("make a temporary copy of", name), path.open("wb") as copy:
+            shutil.copyfileobj(stream, copy)
+        yield path
+
+
+@contextmanager
+def seekable(source: str | Path) -> Iterator[Path]:
+    """A regular file with the contents of a path, "-" or a FIFO."""
+    with opened(source) as stream:
+        if is_regular(source):
+            yield Path(source)
+        else:
+            with spooled(stream, display_name(source)) as path:
+                yield path
+
+
+def is_regular(source: str | Path) -> bool:
+    return str(source) != "-" and Path(source).is_file()
+
+
+def is_stream(target: str | Path) -> bool:
+    """Whether this is "-", a device or a FIFO: something to write into, never to replace."""
+    path = Path(target)
+    return str(target) == "-" or (path.exists() and not path.is_file() and not path.is_dir())
+
+
+@contextmanager
+def writing(target: str | Path) -> Iterator[IO[bytes]]:
+    """A stream that reaches a pipe at once, and a file only when complete."""
+    with os_errors("write", output_name(target)):
+        if is_stream(target):
+            with (
+                nullcontext(sys.stdout.buffer) if target == "-" else Path(target).open("wb") as out
+            ):
+                yield out
+                out.flush()
+        else:
+            with replacing(target) as path, path.open("wb") as out:
+                yield out
+
+
+@contextmanager
+def replacing(target: str | Path) -> Iterator[Path]:
+    """A temporary path to write, which becomes the target if the block succeeds."""
+    with os_errors("write", output_name(target)):
+        if is_stream(target):
+            with _scratch_path() as path:
+                yield path
+                with path.open("rb") as finished, writing(str(target)) as out:
+                    shutil.copyfileobj(finished, out)
+        else:
+            with _sibling(Path(os.path.realpath(target))) as path:
+                yield path
+
+
+@contextmanager
+def _scratch_path() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory(prefix="rbmcli-") as folder:
+        yield Path(folder) / "spool"
+
+
+@contextmanager
+def _sibling(target: Path) -> Iterator[Path]:
+    path = target.with_name(f".{target.name[:40]}.{secrets.token_hex(4)}.tmp")
+    path.touch(exist_ok=False)
+    try:
+        yield path
+        with path.open("rb+") as written:
+            os.fsync(written.fileno())
+        if target.exists():
+            shutil.copymode(target, path)
+        path.replace(target)
+    finally:
+        path.unlink(missing_ok=True)
+
+
+def check_output(target: str | Path, *, inputs: Iterable[str] = (), force: bool = False) -> None:
+    """Refuse, before any work, an output that cannot be written or should not be replaced."""
+    with os_errors("write", output_name(target)):
+        if is_stream(target):
+            return
+        path = Path(os.path.realpath(target))
+        _check_folder(path, str(target))
+        if force or not path.exists():
+            return
+        if any(_is_same_file(path, source) for source in inputs):
+            raise RbmError(f"{target} is also an input. Choose another -o, or pass --force.")
+        if _is_model_file(path):
+            raise RbmError(f"{target} already holds a model. Choose another -o, or pass --force.")
+
+
+def _check_folder(path: Path, target: str) -> None:
+    if path.is_dir() or target.endswith(os.sep):
+        raise RbmError(f"Cannot write {target}: it is a folder. Give -o a file name.")
+    if not path.parent.is_dir():
+        raise RbmError(f"Cannot write {target}: the folder {path.parent} does not exist.")
+    if not os.access(path.parent, os.W_OK | os.X_OK):
+        raise RbmError(f"Cannot write {target}: the folder {path.parent} is not writable.")
+
+
+def _is_same_file(path: Path, source: str) -> bool:
+    file = split_array_name(source)[0]
+    if file != "-":
+        return Path(file).exists() and path.samefile(file)
+    try:
+        return os.path.samestat(path.stat(), os.fstat(sys.stdin.fileno()))
+    except (OSError, ValueError):  # standard input is closed, or is no file
+        return False
+
+
+def holds_model(file: h5py.File) -> bool:
+    mark = file.attrs.get("format")
+    return isinstance(mark, bytes | str) and mark in (b"rbmcli", "rbmcli")
+
+
+def _is_model_file(path: Path) -> bool:
+    try:
+        with h5py.File(path, "r", locking=False) as file:
+            return holds_model(file)
+    except (OSError, KeyError, RuntimeError):
+        return False
