@@ -1,0 +1,101 @@
+"""Which columns of a table are modelled, and which are kept beside the results."""
+
+import re
+from collections import Counter
+
+from rbmcli.core.coding import Coding
+from rbmcli.core.errors import RbmError
+from rbmcli.io.table import ReadOptions, Table, listed, quoted
+
+GLYPH_NAME = "name"  # what --keep calls the name of a glyph
+
+
+def named(table: Table, text: str | None, option: str) -> list[int]:
+    """The columns, from 0, that an option lists by name, number from 1, or range."""
+    if text is None:
+        return []
+    items = [text] if text in (table.header or ()) else text.split(",")
+    found = (column for item in items for column in _resolve(table, item.strip(), option))
+    return list(dict.fromkeys(found))
+
+
+def _resolve(table: Table, item: str, option: str) -> list[int]:
+    if match := re.fullmatch(r"(\d{1,9})(?:-(\d{1,9}))?", item):
+        first, last = int(match[1]), int(match[2] or match[1])
+        if 1 <= first <= last <= table.width:
+            return list(range(first - 1, last))
+    if table.header and item in table.header:
+        return [column for column, name in enumerate(table.header) if name == item]
+    names = f", or names: {listed(table.header)}" if table.header else " (it has no header)"
+    raise RbmError(
+        f"{option}: {table.name} has no column {quoted(item)}. "
+        f"Give numbers from 1 to {table.width}{names}."
+    )
+
+
+def kept(table: Table, options: ReadOptions) -> list[int]:
+    if table.glyphs and options.keep == GLYPH_NAME:
+        return []
+    return named(table, options.keep, "--keep")
+
+
+def chosen(table: Table, options: ReadOptions) -> list[int]:
+    """The columns to model when there is no model yet."""
+    columns = _without(_offered(table, options), [*kept(table, options), *table.margins])
+    if not columns:
+        raise RbmError(f"{table.name} has no columns left. Check --columns, --ignore and --keep.")
+    return columns
+
+
+def matched(table: Table, options: ReadOptions, coding: Coding) -> list[int]:
+    """The table's column for each unit of a model."""
+    offered = _offered(table, options)
+    if table.header and coding.names:
+        names = [table.header[column] for column in offered]
+        # With --columns, columns that share no name with the model's stand in for them.
+        if options.columns is None or set(names) & set(coding.names):
+            return _by_name(table, dict(zip(offered, names, strict=True)), coding.names)
+    trimmed = _without(offered, list(table.margins))
+    for columns in (_without(trimmed, kept(table, options)), trimmed, offered):
+        if len(columns) == coding.units:
+            return columns
+    if coding.width in (table.width, len(trimmed)) and options.columns is None:
+        original = range(table.width) if table.width == coding.width else trimmed
+        if set(columns := [original[column] for column in coding.columns]) <= set(offered):
+            return columns
+    also = f" (or the original {coding.width})" if coding.width != coding.units else ""
+    raise RbmError(
+        f"{table.name} has {len(trimmed)} columns, but the model takes {coding.units}{also}. "
+        "Check the file, or choose columns with --columns or --ignore."
+    )
+
+
+def _by_name(table: Table, offered: dict[int, str], wanted: tuple[str, ...]) -> list[int]:
+    if tuple(offered.values()) == wanted:
+        return list(offered)
+    present, needed = Counter(offered.values()), Counter(wanted)
+    if absent := [name for name in needed if name not in present]:
+        raise RbmError(
+            f"{table.name} lacks the model's column {listed(absent, 5)}. "
+            "Correct the header, or remove it to match columns by position."
+        )
+    if repeated := [name for name in needed if present[name] > 1 or needed[name] > 1]:
+        if tuple(name for name in offered.values() if name in needed) == wanted:
+            return [column for column, name in offered.items() if name in needed]
+        raise RbmError(
+            f"{table.name}: more than one column is called {quoted(repeated[0])}. "
+            "Choose by number with --columns."
+        )
+    position = {name: column for column, name in offered.items()}
+    return [position[name] for name in wanted]
+
+
+def _offered(table: Table, options: ReadOptions) -> list[int]:
+    every = list(range(int(table.indexed), table.width))
+    columns = named(table, options.columns, "--columns") or every
+    return _without(columns, named(table, options.ignore, "--ignore"))
+
+
+def _without(columns: list[int], unwanted: list[int]) -> list[int]:
+    dropped = set(unwanted)
+    return [column for column in columns if column not in dropped]

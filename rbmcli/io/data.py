@@ -1,0 +1,101 @@
+"""Reading data: all of it, a batch at a time, or as plain numbers."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import chain
+
+import numpy as np
+
+from rbmcli.core.arrays import Floats
+from rbmcli.core.coding import Coding
+from rbmcli.core.errors import RbmError
+from rbmcli.core.rows import Batch, Rows
+from rbmcli.io import cells, columns
+from rbmcli.io.decoding import Decoder, no_rows, read_cells
+from rbmcli.io.readers import Source, open_table
+from rbmcli.io.table import Chunk, ReadOptions, Table, quoted
+
+__all__ = [
+    "Dataset",
+    "ReadOptions",
+    "RowStream",
+    "Source",
+    "read_dataset",
+    "read_numbers",
+    "stream_rows",
+]
+
+_DEFAULTS = ReadOptions()
+
+
+@dataclass(frozen=True)
+class Dataset:
+    coding: Coding
+    rows: Rows
+    names: tuple[str, ...] | None = None  # of glyphs; "" for one that has none
+
+
+@dataclass(frozen=True)
+class RowStream:
+    """Batches, to be iterated over once."""
+
+    coding: Coding
+    kept_names: tuple[str, ...]  # headings for Batch.kept
+    batches: Iterator[Batch]
+
+    def __iter__(self) -> Iterator[Batch]:
+        return self.batches
+
+
+def read_dataset(
+    source: Source, options: ReadOptions = _DEFAULTS, *, coding: Coding | None = None
+) -> Dataset:
+    """Every row, packed. Without a coding, it is inferred from all of them."""
+    parts: list[Rows] = []
+    names: list[str] = []
+    with open_table(source, options, coding) as table:
+        decoder = Decoder(table, options, coding, allow_missing=False)
+        for batch in decoder.batches():
+            parts.append(Rows.from_array(batch.values))
+            if table.glyphs:
+                names.extend(batch.names or [""] * len(batch.values))
+    return Dataset(decoder.coding(), Rows.concatenate(parts), tuple(names) if any(names) else None)
+
+
+@contextmanager
+def stream_rows(
+    source: Source,
+    options: ReadOptions = _DEFAULTS,
+    *,
+    coding: Coding | None = None,
+    allow_missing: bool = False,
+) -> Iterator[RowStream]:
+    """Rows as they arrive, in bounded memory. Without a coding, the first rows decide it."""
+    with open_table(source, options, coding) as table:
+        decoder = Decoder(table, options, coding, allow_missing)
+        batches = decoder.batches()
+        first = next(batches)
+        if coding is None:
+            decoder.settle()
+        yield RowStream(decoder.coding(), decoder.kept_names(), chain([first], batches))
+
+
+def read_numbers(source: Source, options: ReadOptions = _DEFAULTS) -> Floats:
+    """A table of finite numbers. A one-dimensional array is one row."""
+    with open_table(source, options, any_numbers=True) as table:
+        wanted = columns.chosen(table, options)
+        parts = [_finite(table, chunk, wanted, options) for chunk in table.chunks]
+    if not parts:
+        raise no_rows(table.name)
+    return np.concatenate(parts)
+
+
+def _finite(table: Table, chunk: Chunk, wanted: list[int], options: ReadOptions) -> Floats:
+    numbers = read_cells(table, chunk, wanted, options.missing).astype(np.float64)
+    if not (finite := np.isfinite(numbers)).all():
+        row, position = np.argwhere(~finite)[0]
+        value = quoted(cells.text(chunk.cells[row, wanted[position]]))
+        where = table.locate(chunk, row, wanted[position])
+        raise RbmError(f"{where}: {value} is not a finite number.")
+    return numbers

@@ -1,0 +1,135 @@
+"""From a table's cells to bits."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from rbmcli.core.arrays import Array, Floats
+from rbmcli.core.coding import SPELLINGS, Coding, Levels
+from rbmcli.core.errors import RbmError
+from rbmcli.core.rows import Batch
+from rbmcli.io import cells, columns
+from rbmcli.io.table import Chunk, ReadOptions, Table, quoted
+
+BATCH_ROWS = 1024
+
+
+class Decoder:
+    """Turns chunks into batches, narrowing down the spelling as values turn up."""
+
+    def __init__(
+        self, table: Table, options: ReadOptions, coding: Coding | None, allow_missing: bool
+    ) -> None:
+        self._table, self._options, self._given = table, options, coding
+        self._allow_missing = allow_missing
+        self._spellings: list[Levels] = list(SPELLINGS)
+        self._kept = columns.kept(table, options)
+        if coding:
+            _check_shape(table, options, coding)
+            self._columns = columns.matched(table, options, coding)
+        else:
+            self._columns = columns.chosen(table, options)
+
+    def coding(self) -> Coding:
+        """The given coding, or the one that fits the rows so far."""
+        if self._given:
+            return self._given
+        table, modelled = self._table, tuple(self._columns)
+        names = tuple(table.header[column] for column in modelled) if table.header else None
+        if names == tuple(map(str, range(len(modelled)))):  # pandas' stand-ins for names
+            names = None
+        whole = modelled == tuple(range(table.width))
+        shape = self._options.shape or (table.shape if whole else None)
+        glyphs = table.glyphs and shape is not None
+        return Coding(table.width, modelled, self._spellings[0], names, shape, glyphs)
+
+    def settle(self) -> None:
+        """Hold later rows to the spelling that `coding` gives now."""
+        del self._spellings[1:]
+
+    def kept_names(self) -> tuple[str, ...]:
+        header = self._table.header
+        if self._options.keep is not None and not self._kept:
+            return (columns.GLYPH_NAME,)
+        return tuple((header and header[c]) or f"column_{c + 1}" for c in self._kept)
+
+    def batches(self) -> Iterator[Batch]:
+        start = 0
+        for chunk in self._table.chunks:
+            numbers = read_cells(self._table, chunk, self._columns, self._options.missing)
+            values, kept = self._bits(chunk, numbers), self._kept_cells(chunk)
+            for first in range(0, len(values), BATCH_ROWS):
+                part = slice(first, first + BATCH_ROWS)
+                names = chunk.names and chunk.names[part]
+                yield Batch(start + first, values[part], names, kept and kept[part])
+            start += len(values)
+        if start == 0:
+            raise no_rows(self._table.name)
+
+    def _kept_cells(self, chunk: Chunk) -> list[tuple[str, ...]] | None:
+        if self._options.keep is None:
+            return None
+        if not self._kept:
+            return [(name,) for name in chunk.names or [""] * len(chunk.cells)]
+        return [tuple(map(cells.text, row)) for row in chunk.cells[:, self._kept]]
+
+    def _bits(self, chunk: Chunk, numbers: Array) -> Floats:
+        unknown = np.isnan(numbers)
+        self._narrow(chunk, numbers, unknown)
+        if unknown.any() and not self._allow_missing:
+            row, unit = np.argwhere(unknown)[0]
+            raise RbmError(
+                f"{self._table.locate(chunk, row, self._columns[unit])}: the value is missing, "
+                "and this command needs whole rows. Fill it in, or remove the row."
+            )
+        values: Floats = (numbers > 0).astype(np.float32, order="C")
+        values[unknown] = np.nan
+        return values
+
+    def _narrow(self, chunk: Chunk, numbers: Array, unknown: Array) -> None:
+        fits = {
+            (off, on): (numbers == off) | (numbers == on) | unknown for off, on in self._spellings
+        }
+        self._spellings = [levels for levels, fit in fits.items() if fit.all()]
+        if not self._spellings:
+            levels = max(fits, key=lambda levels: int(fits[levels].sum()))
+            row, unit = np.argwhere(~fits[levels])[0]
+            raise self._not_a_bit(chunk, int(row), self._columns[unit], levels)
+
+    def _not_a_bit(self, chunk: Chunk, row: int, column: int, levels: Levels) -> RbmError:
+        table, value = self._table, cells.text(chunk.cells[row, column])
+        remedy = (
+            "Only two-valued data is modelled: threshold the images first."
+            if table.shape
+            else f"Leave out a label or identifier column with --ignore {column + 1}, "
+            "or name a mark for unknown cells with --missing."
+        )
+        return RbmError(
+            f"{table.locate(chunk, row, column)}: "
+            f"{quoted(value)} is neither {levels[0]} nor {levels[1]}.\n{remedy}"
+        )
+
+
+def read_cells(table: Table, chunk: Chunk, wanted: list[int], missing: str | None) -> Array:
+    """The wanted columns as numbers. A column that was dropped as empty must stay empty."""
+    for column in set(table.margins).difference(wanted):
+        if (filled := ~np.isnan(cells.numbers(chunk.cells[:, [column]], missing))).any():
+            raise RbmError(
+                f"{table.locate(chunk, int(filled.argmax()), column)}: "
+                "a value in a column that was empty and unnamed until here. Check the line."
+            )
+    whole = wanted == list(range(table.width))
+    return cells.numbers(chunk.cells if whole else chunk.cells[:, wanted], missing)
+
+
+def no_rows(name: str) -> RbmError:
+    return RbmError(f"{name} holds no rows of data.")
+
+
+def _check_shape(table: Table, options: ReadOptions, coding: Coding) -> None:
+    shape = options.shape or table.shape
+    if shape and coding.shape and shape != coding.shape:
+        raise RbmError(
+            f"{table.name} holds {shape[0]}x{shape[1]} pictures, "
+            f"but the model's are {coding.shape[0]}x{coding.shape[1]} (height x width)."
+        )

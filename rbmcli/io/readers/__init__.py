@@ -1,0 +1,99 @@
+"""The table of input formats. A new format is one module here and one line in READERS."""
+
+import gzip
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple, TypeAlias
+from zipfile import BadZipFile
+
+import numpy as np
+
+from rbmcli.core.arrays import Array
+from rbmcli.core.coding import Coding
+from rbmcli.core.errors import RbmError
+from rbmcli.io.files import display_name, is_regular, opened, os_errors, split_array_name
+from rbmcli.io.readers import arrays, delimited, glyphs, hdf5, numpy_files
+from rbmcli.io.readers.source import Input
+from rbmcli.io.table import Chunk, ReadOptions, Request, Table, quoted
+
+Source: TypeAlias = str | Path | Array
+
+
+class Reader(NamedTuple):
+    recognises: Callable[[Input], bool]
+    read: Callable[[Input, Request], AbstractContextManager[Table]]
+    names_arrays: bool = False
+
+
+# Tried in this order.
+READERS = {
+    "h5": Reader(hdf5.recognises, hdf5.read, names_arrays=True),
+    "npy": Reader(numpy_files.recognises_npy, numpy_files.read_npy),
+    "npz": Reader(numpy_files.recognises_npz, numpy_files.read_npz, names_arrays=True),
+    "glyphs": Reader(glyphs.recognises, glyphs.read),
+    "csv": Reader(lambda _: True, delimited.read),
+}
+
+
+@contextmanager
+def open_table(
+    source: Source, options: ReadOptions, coding: Coding | None = None, *, any_numbers: bool = False
+) -> Iterator[Table]:
+    if not isinstance(source, str | Path):
+        yield arrays.array_table(np.asarray(source), "the array")
+        return
+    path, array = split_array_name(source)
+    request = Request(display_name(path), options, coding, array, any_numbers)
+    with ExitStack() as stack:
+        with _read_errors(request):
+            data = _open_input(stack, path, request)
+            table = stack.enter_context(_choose_reader(data, request).read(data, request))
+        yield replace(table, chunks=_guarded(table.chunks, request))
+
+
+def _open_input(stack: ExitStack, path: str, request: Request) -> Input:
+    stream, encoding = stack.enter_context(opened(path)), request.options.encoding
+    data = Input(stream, request.name, encoding, Path(path) if is_regular(path) else None)
+    if data.head.startswith(b"\x1f\x8b"):
+        data = Input(stack.enter_context(gzip.GzipFile(fileobj=data)), request.name, encoding)
+    if not data.head:
+        raise RbmError(f"{request.name} is empty.")
+    return data
+
+
+def _choose_reader(data: Input, request: Request) -> Reader:
+    if (name := request.options.format) is None:
+        reader = next(reader for reader in READERS.values() if reader.recognises(data))
+    elif name in READERS:
+        reader = READERS[name]
+    else:
+        raise RbmError(f"--from: {quoted(name)} is not one of {', '.join(READERS)}.")
+    if request.array and not reader.names_arrays:
+        raise RbmError(
+            f"{request.name} has no array {quoted(request.array)}: "
+            "only HDF5 and npz files take FILE:NAME."
+        )
+    return reader
+
+
+def _guarded(chunks: Iterator[Chunk], request: Request) -> Iterator[Chunk]:
+    with _read_errors(request):
+        yield from chunks
+
+
+@contextmanager
+def _read_errors(request: Request) -> Iterator[None]:
+    with os_errors("read", request.name):
+        try:
+            yield
+        except UnicodeError as error:
+            encoding = request.options.encoding.removesuffix("-sig")
+            raise RbmError(
+                f"{request.name} is neither {encoding} text nor HDF5, npy or npz. "
+                "If it is text, give its --encoding, such as cp1252 or utf-16."
+            ) from error
+        except (EOFError, zlib.error, gzip.BadGzipFile, BadZipFile) as error:
+            raise RbmError(f"{request.name} is truncated or damaged: {error}.") from error

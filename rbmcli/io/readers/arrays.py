@@ -1,0 +1,83 @@
+"""What the array formats share: choosing an array, and reading it as rows."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from rbmcli.core.arrays import Array
+from rbmcli.core.errors import RbmError
+from rbmcli.io.table import Chunk, Request, Table, listed, quoted
+from rbmcli.io.text_safety import printable, unescape
+
+CHUNK_CELLS = 1 << 21
+WIDEST_ROW = 1 << 24
+NUMERIC = "biuf"
+
+Shape = tuple[int, ...]
+
+
+def array_table(array: Any, name: str) -> Table:
+    """The table of anything that slices like a NumPy array."""
+    if len(array.shape) < 2:
+        array = np.atleast_2d(array)
+    return sliced_table(name, array.shape, array.dtype, lambda first, last: array[first:last])
+
+
+def sliced_table(
+    name: str, shape: Shape, dtype: np.dtype[Any], take: Callable[[int, int], Array]
+) -> Table:
+    """A table whose rows lie along the first axis, and are taken in order."""
+    count, width = shape[0], math.prod(shape[1:])
+    if dtype.kind not in NUMERIC:
+        raise RbmError(f"{name} holds {printable(str(dtype)[:40])} values, not plain numbers.")
+    if not 0 < width <= WIDEST_ROW:
+        raise RbmError(f"{name} has rows of {width:,} values; 1 to {WIDEST_ROW:,} can be read.")
+
+    def chunks() -> Iterator[Chunk]:
+        step = max(1, CHUNK_CELLS // width)
+        for first in range(0, count, step):
+            last = min(first + step, count)
+            yield Chunk(
+                np.asarray(take(first, last)).reshape(-1, width), range(first + 1, last + 1)
+            )
+
+    sides = shape[1:] if len(shape) == 3 else tuple(side for side in shape[1:] if side > 1)
+    return Table(name, width, chunks(), shape=(sides[0], sides[1]) if len(sides) == 2 else None)
+
+
+def choose_array(shapes: dict[str, Shape], request: Request) -> str:
+    """The array asked for, or else the only one that could be meant."""
+    if request.array is not None:
+        if (name := request.array.lstrip("/")) in shapes:
+            return name
+        shapes = {key: s for key, s in shapes.items() if key.startswith(name)} or shapes
+        candidates = [key for key in _tables(shapes) if key.startswith(name.rstrip("/") + "/")]
+        problem = f"has no numeric array {quoted(name)}"
+    else:
+        candidates = _tables(shapes)
+        problem = "holds several arrays"
+    if len(candidates) == 1:
+        return candidates[0]
+    if not shapes:
+        raise RbmError(f"{request.name} holds no numeric array.")
+    choices = [f"{key} ({'x'.join(map(str, shape))})" for key, shape in shapes.items()]
+    raise RbmError(
+        f"{request.name} {problem}. Choose one as {request.name}:NAME, from {listed(choices)}."
+    )
+
+
+def _tables(shapes: dict[str, Shape]) -> list[str]:
+    tables = [key for key, shape in shapes.items() if len(shape) >= 2]
+    # MATLAB stores even scalars and vectors with two dimensions.
+    wide = [key for key in tables if sum(side > 1 for side in shapes[key]) >= 2]
+    return wide or tables or list(shapes)
+
+
+def with_column_names(table: Table, names: Any) -> Table:
+    """Restore the header that the writers store as `columns`, beside `samples`."""
+    if getattr(names, "shape", None) != (table.width,) or names.dtype.kind != "S":
+        return table
+    return replace(table, header=tuple(unescape(name.decode()) for name in names[:]))

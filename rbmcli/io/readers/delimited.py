@@ -1,0 +1,74 @@
+"""Tables in text: comma, semicolon, tab or space separated, or lines of bare 0s and 1s."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import islice
+
+import numpy as np
+
+from rbmcli.core.arrays import Array
+from rbmcli.core.errors import RbmError
+from rbmcli.io.readers.dialect import Record, find_delimiter, records
+from rbmcli.io.readers.layout import Layout, find_layout, is_comment
+from rbmcli.io.readers.source import PREFIX_LINES, Input
+from rbmcli.io.table import Chunk, Request, Table
+
+
+@contextmanager
+def read(data: Input, request: Request) -> Iterator[Table]:
+    lines = data.first_lines
+    filled = (line for line in lines if line.strip() and not line.startswith("# "))
+    delimiter = find_delimiter(list(islice(filled, PREFIX_LINES)), request)
+    found = (row for row in records(lines, 1, delimiter, request.name) if row.text[:2] != "# ")
+    layout = find_layout(list(islice(found, PREFIX_LINES)), delimiter, request)
+    yield Table(
+        request.name,
+        layout.width,
+        _chunks(data.text_blocks(), delimiter, layout, request.name),
+        place="line",
+        header=layout.header,
+        indexed=layout.indexed,
+        margins=layout.margins,
+    )
+
+
+def _chunks(blocks: Iterator[str], delimiter: str, layout: Layout, name: str) -> Iterator[Chunk]:
+    line = layout.first_line
+    for position, block in enumerate(blocks):
+        text = block.split("\n", line - 1)[-1] if position == 0 else block
+        count = text.count("\n")
+        if (digits := _single_digits(text, delimiter, layout.width)) is not None:
+            yield Chunk(digits, range(line, line + count))
+        elif rows := _rows(text, line, delimiter, layout.width, name):
+            yield Chunk(np.array([row.cells for row in rows], object), [row.line for row in rows])
+        line += count
+
+
+def _single_digits(text: str, delimiter: str, width: int) -> Array | None:
+    """The fast path: when every cell is -1 or one digit, the bytes already form a grid."""
+    if "/" in text or not text.isascii():
+        return None
+    # "/" is the character before "0", so the subtraction below turns it back into -1.
+    codes = np.frombuffer(text.replace("-1", "/").encode(), np.int8)
+    line = np.frombuffer((delimiter.join("0" * width) + "\n").encode(), np.int8)
+    if len(codes) % len(line):
+        return None
+    grid, is_cell = codes.reshape(-1, len(line)), line == ord("0")
+    if not ((grid == line) | is_cell).all():
+        return None
+    digits: Array = grid[:, : -1 : 1 + len(delimiter)] - np.int8(ord("0"))
+    return digits if ((digits >= -1) & (digits <= 9)).all() else None
+
+
+def _rows(text: str, first: int, delimiter: str, width: int, name: str) -> list[Record]:
+    found = records(text.split("\n")[:-1], first, delimiter, name)
+    rows = [row for row in found if not is_comment(row, width)]
+    for row in rows:
+        if len(row.cells) > width and not any(map(str.strip, row.cells[width:])):
+            del row.cells[width:]
+        if len(row.cells) != width:
+            raise RbmError(
+                f"{name}, line {row.line}: {len(row.cells)} columns, but other lines have {width}. "
+                "Every row needs a cell for each column."
+            )
+    return rows
