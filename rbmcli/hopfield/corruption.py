@@ -1,0 +1,46 @@
+"""Making probes: flip some of a pattern's bits, and hide others."""
+
+import math
+from dataclasses import dataclass
+from fractions import Fraction
+
+import numpy as np
+
+from rbmcli.core.arrays import Floats
+from rbmcli.core.errors import RbmError
+from rbmcli.core.seeds import stream_key
+
+
+@dataclass(frozen=True)
+class Damage:
+    """The shares of each row's cells to flip and to hide. No cell gets both."""
+
+    flip: float = 0.0
+    mask: float = 0.0
+
+    def __post_init__(self) -> None:
+        if not (self.flip >= 0 and self.mask >= 0 and self.flip + self.mask <= 1):
+            raise RbmError("the shares to flip and to mask must be from 0 to 1, and so their sum.")
+
+
+def corrupt(bits: Floats, damage: Damage, seed: int, first_row: int = 0) -> Floats:
+    """Damage a copy of rows of 0, 1 and NaN (unknown). Only known cells are chosen.
+
+    A row's result depends only on the seed and its number, which counts from `first_row`.
+    """
+    rows, units = bits.shape
+    stream = np.random.PCG64(stream_key(seed, "corrupt"))
+    stream.advance(first_row * units)  # Each cell takes one draw.
+    draws = np.random.Generator(stream).random((rows, units))
+    order = np.argsort(draws + np.isnan(bits), axis=1)
+    flips, masks = _count(damage.flip, units), _count(damage.mask, units)
+    flipped, masked = order[:, :flips], order[:, flips : flips + masks]
+    probes, row = bits.copy(), np.arange(rows)[:, None]
+    probes[row, flipped] = 1 - bits[row, flipped]
+    probes[row, masked] = np.nan
+    return probes
+
+
+def _count(share: float, units: int) -> int:
+    """Round halves up, taking the share as typed: in binary, 0.145 × 100 falls short of 14.5."""
+    return math.floor(Fraction(str(share)) * units + Fraction(1, 2))

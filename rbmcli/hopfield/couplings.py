@@ -1,0 +1,83 @@
+"""A network's weights as whole numbers, so that every field is an exact sum.
+
+Exact sums keep ties, never drift as units flip, and are the same in whatever order BLAS adds them.
+Hebb's weights are whole numbers of 1/N. Real weights are rounded to the finest binary grid on
+which float64 still adds a row exactly, which is about a million times finer than a tie.
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from rbmcli.core.arrays import Array, Floats
+
+_FLOAT32_EXACT = 2**24
+
+
+@dataclass(frozen=True)
+class Couplings:
+    scale: float
+    matrix: Array  # weights × scale, in the narrowest type that holds any field
+    off_below: Array  # a unit whose field lies between these bounds keeps its state
+    on_above: Array
+    fields: Callable[[Array], Array]  # states @ matrix, by the fastest exact route
+
+    def updated(self, states: Array) -> Array:
+        """The state that each unit would take, were it the next to be visited."""
+        fields = self.fields(states)
+        flips = np.where(states > 0, fields < self.off_below, fields > self.on_above)
+        return np.where(flips, -states, states)
+
+
+def hebbian_couplings(weights: Floats, thresholds: Floats, patterns: Array) -> Couplings:
+    units = len(weights)
+    sums = np.rint(weights * units)
+    # No field reaches the limit, so a threshold beyond it acts as the limit itself does.
+    limit = _largest_field(sums) + 1
+    kind = next((kind for kind in (np.int16, np.int32) if limit <= np.iinfo(kind).max), np.float64)
+    levels = _snapped(np.clip(thresholds, -limit / units, limit / units) * units)
+    if 2 * len(patterns) < units and patterns.size < _FLOAT32_EXACT:
+        fields = _through_patterns(patterns, kind)
+    else:
+        fields = _through_matrix(sums.astype(np.float32) if limit < _FLOAT32_EXACT else sums, kind)
+    off_below, on_above = np.ceil(levels).astype(kind), np.floor(levels).astype(kind)
+    return Couplings(units, sums.astype(kind), off_below, on_above, fields)
+
+
+def real_couplings(weights: Floats, thresholds: Floats, tolerance: float) -> Couplings:
+    limit = _largest_field(weights) + 2 * tolerance
+    scale = 2.0 ** (52 - math.ceil(math.log2(limit)))
+    matrix = np.rint(weights * scale)
+    levels = np.clip(thresholds, -2 * limit, 2 * limit)
+    off_below, on_above = (levels - tolerance) * scale, (levels + tolerance) * scale
+    return Couplings(scale, matrix, off_below, on_above, _through_matrix(matrix, np.float64))
+
+
+def _largest_field(weights: Floats) -> float:
+    return float(np.abs(weights).sum(axis=1).max())
+
+
+def _snapped(levels: Floats) -> Floats:
+    """Undo rounding in θ × N: a threshold of 0.07 with 100 units ties with a sum of 7."""
+    whole = np.rint(levels)
+    return np.where(np.isclose(levels, whole, rtol=1e-14, atol=0), whole, levels)
+
+
+def _through_matrix(matrix: Floats, kind: type) -> Callable[[Array], Array]:
+    return lambda states: (states.astype(matrix.dtype) @ matrix).astype(kind, copy=False)
+
+
+def _through_patterns(patterns: Array, kind: type) -> Callable[[Array], Array]:
+    """Hebb's sums are ξᵀξ − P·I, which takes 2PN products for a state instead of N²."""
+    memories = patterns.astype(np.float32)
+
+    def fields(states: Array) -> Array:
+        spins = states.astype(np.float32)
+        sums: Array = (spins @ memories.T) @ memories
+        spins *= len(memories)
+        sums -= spins
+        return sums.astype(kind)
+
+    return fields
