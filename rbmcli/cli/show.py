@@ -1,0 +1,35 @@
+"""The `show` command."""
+
+from typing import TYPE_CHECKING
+
+import click
+
+from rbmcli.cli import options
+
+if TYPE_CHECKING:
+    from rbmcli.io.data import ReadOptions
+
+
+@click.command()
+@options.data_argument()
+@click.option("-n", "--samples", "limit", type=options.COUNT, help="Draw only the first so many.")
+@options.reading()
+@options.quiet
+def show(data: str, limit: int | None, reading: "ReadOptions") -> None:
+    """Draw rows as pictures in the terminal.
+
+    The shape is the data's own, or --shape, or a square if the width allows. Other rows are drawn
+    as strips.
+    """
+    import shutil
+
+    from rbmcli.io.data import stream_rows
+    from rbmcli.io.files import writing
+    from rbmcli.io.pictures import bands
+    from rbmcli.io.writers import picture_shape
+
+    columns = shutil.get_terminal_size().columns
+    with stream_rows(data, reading, allow_missing=True) as rows, writing("-") as out:
+        for number, band in enumerate(bands(rows, picture_shape(rows.coding), columns, limit)):
+            out.write((f"\n{band}" if number else band).encode())
+            out.flush()

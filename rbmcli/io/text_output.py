@@ -1,0 +1,56 @@
+"""Rows and numbers as CSV lines and glyph blocks, in UTF-8."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from rbmcli.core.arrays import Array
+from rbmcli.core.coding import Levels
+from rbmcli.io.text_safety import escape, to_cell
+
+Kept = Sequence[Sequence[str]]
+
+
+def csv_header(names: Sequence[str]) -> bytes:
+    return (",".join(map(to_cell, names)) + "\n").encode()
+
+
+def csv_rows(values: Array, levels: Levels, kept: Kept | None) -> bytes:
+    grid = np.full((len(values), 2 * values.shape[1]), ord(","), np.uint8)
+    grid[:, ::2] = _characters(values, "01")
+    grid[:, -1] = ord("\n")
+    off, on = (str(level).encode() for level in levels)
+    # On first, since an off of -1 holds a 1. Replacing a byte by itself costs little.
+    return _with_kept(grid.tobytes().replace(b"1", on).replace(b"0", off), kept)
+
+
+def csv_numbers(numbers: Array, kept: Kept | None) -> bytes:
+    return _with_kept("".join(f"{number:.10g}\n" for number in numbers.tolist()).encode(), kept)
+
+
+def glyph_blocks(
+    values: Array, shape: tuple[int, int], names: Sequence[str] | None, kept: Kept | None
+) -> bytes:
+    """A blank line ends each block, so that a reader down a pipe knows it is whole."""
+    grid = np.full((len(values), shape[0], shape[1] + 1), ord("\n"), np.uint8)
+    grid[..., :-1] = _characters(values, ".#").reshape(-1, *shape)
+    blocks = []
+    for row, picture in enumerate(grid):
+        parts = dict.fromkeys([names[row] if names else "", *(kept[row] if kept else ())])
+        title = escape(" ".join(filter(None, parts)))
+        blocks.append((f"> {title}\n" if title else "").encode() + picture.tobytes() + b"\n")
+    return b"".join(blocks)
+
+
+def _characters(values: Array, pair: str) -> Array:
+    off, on = pair.encode()
+    characters: Array = (values > 0) * np.int8(on - off) + np.int8(off)
+    characters[np.isnan(values)] = ord("?")
+    return characters
+
+
+def _with_kept(text: bytes, kept: Kept | None) -> bytes:
+    if not kept or not kept[0]:
+        return text
+    lines = zip(text.splitlines(), kept, strict=True)
+    return b"".join(line + b"," + csv_header(cells) for line, cells in lines)
