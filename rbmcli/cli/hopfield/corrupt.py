@@ -1,0 +1,56 @@
+"""`hopfield corrupt`."""
+
+from typing import TYPE_CHECKING
+
+import click
+
+from rbmcli.cli import options
+
+if TYPE_CHECKING:
+    from rbmcli.io.data import ReadOptions
+
+
+@click.command()
+@options.data_argument("PATTERNS")
+@click.option(
+    "--flip", metavar="FRACTION", type=options.FRACTION, help="Flip this share of each row."
+)
+@click.option(
+    "--mask", metavar="FRACTION", type=options.FRACTION, help="Make this share unknown (?)."
+)
+@click.option("--repeat", type=options.COUNT, default=1, help="Probes to make from each pattern.")
+@options.seed
+@options.row_output
+@options.reading(keep=True)
+@options.quiet
+def corrupt(
+    *,
+    data: str,
+    flip: float | None,
+    mask: float | None,
+    repeat: int,
+    seed: int | None,
+    output: str,
+    to: str | None,
+    force: bool,
+    reading: "ReadOptions",
+) -> None:
+    """Make probes for recall, by damaging each row of PATTERNS."""
+    from rbmcli.api.hopfield import corrupt_rows
+    from rbmcli.hopfield.corruption import Damage
+    from rbmcli.io.data import stream_rows
+    from rbmcli.io.files import check_output
+    from rbmcli.io.writers import row_writer
+
+    if flip is None and mask is None:
+        raise click.UsageError("Say how much to damage with --flip or --mask, as in --flip 0.1.")
+    flip, mask = flip or 0.0, mask or 0.0
+    if flip + mask > 1:
+        raise click.UsageError("--flip and --mask add up to more than 1. No cell gets both.")
+    check_output(output, inputs=[data], force=force)
+    with (
+        stream_rows(data, reading, allow_missing=True) as patterns,
+        row_writer(output, patterns.coding, to, kept_names=patterns.kept_names) as writer,
+    ):
+        for batch in corrupt_rows(patterns, Damage(flip, mask), repeat, seed):
+            writer.write(batch.values, batch.names, batch.kept)
