@@ -78,6 +78,35 @@ row_output = combined(
 )
 
 
+_INPUTS = ("data", "model", "start")
+
+
+def destination(*, json: bool = True) -> Decorator:
+    """-o, --to, --force and --json, checked and gathered into `destination`.
+
+    It goes below `model_input`, so that it sees which model is read.
+    """
+
+    def decorate(command: Command) -> Command:
+        @functools.wraps(command)
+        def run(
+            *, output: str, to: str | None, force: bool, as_json: bool = False, **rest: Any
+        ) -> Any:
+            from rbmcli.cli.results import Destination
+            from rbmcli.io.files import check_output
+            from rbmcli.io.writers import output_format
+
+            if as_json and (output != "-" or to):
+                raise click.UsageError("--json prints to standard output. Drop -o and --to.")
+            output_format(output, to)
+            check_output(output, inputs=filter(None, map(rest.get, _INPUTS)), force=force)
+            return command(destination=Destination(output, to, as_json), **rest)
+
+        return combined(row_output, *([as_json] if json else []))(run)
+
+    return decorate
+
+
 def model_output(default: str) -> Decorator:
     return combined(
         click.option("-o", "--output", default=default, metavar="FILE", help="The model to write."),

@@ -43,3 +43,9 @@ def inlined(function: Function) -> Function:
     """A helper that is always inlined, so that loops around it can vectorise."""
     options = {"forceinline": True, "_nrt": False, "no_cfunc_wrapper": True, **_OPTIONS}
     return cast(Function, njit(**options)(function))
+
+
+def reduction(function: Function) -> Function:
+    """A helper whose sums and products may be reordered, which lets them vectorise."""
+    options = _OPTIONS | {"fastmath": {"contract", "reassoc", "nsz", "nnan"}}
+    return cast(Function, njit(_nrt=False, no_cfunc_wrapper=True, **options)(function))

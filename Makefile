@@ -1,0 +1,42 @@
+PYTHON ?= python3
+VENV := .venv
+BIN := $(VENV)/bin
+DEMO := build/demo
+
+.PHONY: demo test lint bench clean
+
+demo: $(VENV)/installed-core
+	mkdir -p $(DEMO)
+	$(BIN)/rbm train data/digits.h5 -o $(DEMO)/rbm.h5 --force --seed 1
+	$(BIN)/rbm sample $(DEMO)/rbm.h5 -n 16 --seed 1 | $(BIN)/rbm show
+	$(BIN)/rbm evaluate data/digits.h5 -m $(DEMO)/rbm.h5
+	$(BIN)/hopfield store data/letters.txt -o $(DEMO)/hopfield.h5 --force
+	$(BIN)/hopfield corrupt data/letters.txt --flip 0.15 --seed 1 -o $(DEMO)/noisy.txt
+	$(BIN)/hopfield show $(DEMO)/noisy.txt -n 4
+	$(BIN)/hopfield recall $(DEMO)/noisy.txt -m $(DEMO)/hopfield.h5 --seed 1 -o $(DEMO)/recalled.txt
+	$(BIN)/hopfield show $(DEMO)/recalled.txt -n 4
+
+test: $(VENV)/installed-dev
+	$(BIN)/pytest -q
+
+lint: $(VENV)/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+bench: $(VENV)/installed-bench
+	$(BIN)/python -m benchmarks.run $(or $(DATA),$(error Name the data folder: make bench DATA=...)) $(ONLY)
+
+clean:
+	rm -rf $(VENV) build
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/installed-core: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install -q -e .
+	touch $@
+
+$(VENV)/installed-%: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install -q -e '.[$*]'
+	touch $@

@@ -1,0 +1,52 @@
+"""`rbm import` and `rbm info`."""
+
+import click
+
+from rbmcli.cli import options, terminal
+from rbmcli.cli.reports import print_report
+
+
+@click.command("import")
+@click.argument("file")
+@options.model_output("rbm.h5")
+@options.shape
+@options.quiet
+def import_(file: str, output: str, force: bool, shape: tuple[int, int] | None) -> None:
+    """Make a model from the arrays weights, visible_bias and hidden_bias in HDF5 or npz.
+
+    Example: rbm import published.npz --shape 28x28
+    """
+    from rbmcli.core.coding import Coding
+    from rbmcli.io.files import check_output
+    from rbmcli.io.foreign_rbm import read_foreign_rbm
+    from rbmcli.io.models import Model, save_model
+
+    check_output(output, inputs=[file], force=force)
+    rbm = read_foreign_rbm(file)
+    history = {"command": terminal.command_line()}
+    save_model(output, Model(rbm, Coding.bits(rbm.units, shape), history))
+
+
+@click.command()
+@options.model_input("rbm.h5", as_argument=True)
+@options.as_json
+@options.quiet
+def info(model: str, as_json: bool) -> None:
+    """Describe a model.
+
+    Example: rbm info rbm.h5
+    """
+    from rbmcli.io.models import load_model
+    from rbmcli.rbm.model import RBM
+
+    loaded = load_model(model, RBM)
+    rbm = loaded.machine
+    report = {
+        "kind": rbm.kind,
+        "visible_units": rbm.units,
+        "hidden_units": rbm.hidden_units,
+        "data": loaded.coding.describe(),
+        "largest_weight": float(abs(rbm.weights).max()),
+        **{key: loaded.history.get(key) for key in ("rows", "command", "seed", "settings")},
+    }
+    print_report(report, as_json)

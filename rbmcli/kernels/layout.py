@@ -1,0 +1,46 @@
+"""How arrays are laid out for the kernels: float32, aligned, and padded to whole panels."""
+
+import math
+
+import numpy as np
+
+from rbmcli.core.arrays import Array, Floats
+from rbmcli.kernels.simd import PANEL
+
+_CACHE_LINE = 64
+
+
+def whole_panels(size: int) -> int:
+    return -(-size // PANEL) * PANEL
+
+
+def aligned_zeros(*shape: int) -> Floats:
+    size = math.prod(shape)
+    store = np.zeros(size + _CACHE_LINE // 4, np.float32)
+    skip = -store.ctypes.data % _CACHE_LINE // 4
+    return store[skip : skip + size].reshape(shape)
+
+
+def padded(array: Array) -> Floats:
+    """A copy with zeros after the end of its last axis."""
+    out = aligned_zeros(*array.shape[:-1], whole_panels(array.shape[-1]))
+    out[..., : array.shape[-1]] = array
+    return out
+
+
+def to_panels(matrix: Array, rows: int) -> Floats:
+    """The matrix as [panel, row, column within the panel], with zero rows up to `rows`."""
+    out = aligned_zeros(whole_panels(matrix.shape[1]) // PANEL, rows, PANEL)
+    for number, panel in enumerate(out):
+        columns = matrix[:, number * PANEL : (number + 1) * PANEL]
+        panel[: len(matrix), : columns.shape[1]] = columns
+    return out
+
+
+def from_panels(panels: Floats, rows: int, columns: int) -> Floats:
+    return np.array(panels.transpose(1, 0, 2).reshape(panels.shape[1], -1)[:rows, :columns])
+
+
+def to_words(mask: Array) -> Array:
+    """A boolean mask with its last axis packed, one 64-bit word to a panel."""
+    return np.packbits(padded(mask) != 0, axis=-1, bitorder="little").view("<u8")

@@ -1,0 +1,104 @@
+"""The RBM, with energy E(v, h) = −a·v − b·h − vᵀWh, and its conditionals in float64."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from rbmcli.core.arrays import Array, Floats
+from rbmcli.core.errors import RbmError
+from rbmcli.rbm.units.binary import sigmoid, softplus
+from rbmcli.rbm.units.layer import Layer
+
+# BLAS rounds a row differently in matrices of different heights, so it always gets this many.
+_BLOCK_ROWS = 64
+
+
+@dataclass(frozen=True, eq=False)
+class RBM:
+    """`base_bias` is the field of independent units that resemble the data, if that is known."""
+
+    weights: Floats
+    visible_bias: Floats
+    hidden_bias: Floats
+    visible: Layer
+    base_bias: Floats | None = None
+    kind: ClassVar[str] = "rbm"
+
+    def __post_init__(self) -> None:
+        shape = (self.units, self.hidden_bias.size)
+        base = self.visible_bias if self.base_bias is None else self.base_bias
+        found = (self.weights.shape, self.visible_bias.shape, self.hidden_bias.shape, base.shape)
+        if found != (shape, shape[:1], shape[1:], shape[:1]) or 0 in shape:
+            raise RbmError(
+                f"weights of shape {found[0]} do not fit biases of shapes {found[1]} and "
+                f"{found[2]}. They must be (visible, hidden), (visible,) and (hidden,)."
+            )
+
+    @classmethod
+    def binary(cls, weights: Floats, visible_bias: Floats, hidden_bias: Floats) -> Self:
+        return cls(weights, visible_bias, hidden_bias, Layer.binary(visible_bias.size))
+
+    @property
+    def units(self) -> int:
+        return self.visible.size
+
+    @property
+    def hidden_units(self) -> int:
+        return self.hidden_bias.size
+
+    def hidden_field(self, visible: Floats) -> Floats:
+        return np.asarray(_product(visible, self._weights64) + self.hidden_bias)
+
+    def visible_field(self, hidden: Floats) -> Floats:
+        return np.asarray(_product(hidden, self._weights64.T) + self.visible_bias)
+
+    def hidden_means(self, visible: Floats) -> Floats:
+        return sigmoid(self.hidden_field(visible))
+
+    def visible_means(self, hidden: Floats) -> Floats:
+        return self.visible.mean(self.visible_field(hidden))
+
+    def free_energy(self, visible: Floats) -> Floats:
+        """−log Σ exp(−E) over the hidden states, for each row."""
+        linear = (visible * self.visible_bias.astype(np.float64)).sum(axis=1)
+        return np.asarray(-linear - softplus(self.hidden_field(visible)).sum(axis=1))
+
+    def at_temperature(self, temperature: float) -> Self:
+        """The RBM whose distribution at temperature 1 is this one's at `temperature`."""
+        if temperature == 1:
+            return self
+        return replace(
+            self,
+            weights=self._weights64 / temperature,
+            visible_bias=self.visible_bias.astype(np.float64) / temperature,
+            hidden_bias=self.hidden_bias.astype(np.float64) / temperature,
+        )
+
+    def to_parts(self) -> tuple[dict[str, Array], dict[str, Any]]:
+        arrays = {name: getattr(self, name) for name in _ARRAYS if getattr(self, name) is not None}
+        return arrays, {"visible": self.visible.to_json()}
+
+    @classmethod
+    def from_parts(cls, arrays: dict[str, Array], settings: dict[str, Any]) -> Self:
+        return cls(
+            arrays["weights"],
+            arrays["visible_bias"],
+            arrays["hidden_bias"],
+            Layer.from_json(settings["visible"]),
+            arrays.get("base_bias"),
+        )
+
+    @cached_property
+    def _weights64(self) -> Floats:
+        return np.asarray(self.weights, np.float64)
+
+
+_ARRAYS = ("weights", "visible_bias", "hidden_bias", "base_bias")
+
+
+def _product(rows: Floats, matrix: Floats) -> Floats:
+    blocks = np.zeros((-(-len(rows) // _BLOCK_ROWS), _BLOCK_ROWS, len(matrix)))
+    blocks.reshape(-1, len(matrix))[: len(rows)] = rows
+    return np.asarray(blocks @ matrix).reshape(-1, matrix.shape[1])[: len(rows)]

@@ -1,0 +1,1 @@
+"""Fitting an RBM to data."""

@@ -1,0 +1,81 @@
+"""The parameters being learnt, and the centered gradient step that moves them."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from rbmcli.core.arrays import Floats
+from rbmcli.core.workers import share
+from rbmcli.kernels import gibbs, gradient
+from rbmcli.kernels.layout import aligned_zeros, from_panels, padded
+from rbmcli.kernels.simd import PANEL
+from rbmcli.rbm.gibbs import pack
+from rbmcli.rbm.model import RBM
+
+# The hidden offsets follow the data's hidden means at this rate an update.
+OFFSET_RATE = 0.01
+
+
+class Learner:
+    """Steps as if units were measured from their means, which makes learning indifferent to
+    which value of a bit is called 1. The offsets are folded into the biases at every step.
+    """
+
+    def __init__(self, start: RBM, data_mean: Floats, data_rows: int, model_rows: int) -> None:
+        assert start.base_bias is not None
+        self._start = start
+        self.model = pack(start, start.base_bias)
+        visible, hidden = self.model.visible_bias.size, self.model.hidden_bias.size
+        rows = data_rows + model_rows
+        self.data_rows = data_rows
+        self.phases = gradient.Phases(
+            visible=aligned_zeros(rows, visible),
+            hidden=aligned_zeros(hidden // PANEL, rows, PANEL),
+            shares=np.repeat([1 / data_rows, -1 / model_rows], [data_rows, model_rows]).astype(
+                "f4"
+            ),
+        )
+        self.centering = gradient.Centering(
+            visible_offset=padded(data_mean),
+            hidden_offset=padded(start.hidden_means(data_mean[None])[0]),
+            visible_gap=aligned_zeros(visible),
+            hidden_gap=aligned_zeros(hidden),
+            visible_shift=aligned_zeros(visible),
+            hidden_shifts=aligned_zeros(visible // PANEL, hidden),
+        )
+        self._data_hidden = aligned_zeros(hidden)
+        self._rows = np.arange(rows, dtype=np.int32)
+        # Dealt out alternately, since neighbouring panels tend to be equally dense.
+        panels = np.arange(visible // PANEL, dtype=np.int32)
+        self._panels = np.concatenate([panels[::2], panels[1::2]])
+
+    def observe(self, state: gibbs.State, first_row: int) -> None:
+        """Take chains, whose fields are current, as the phases' rows from `first_row` on."""
+        self.phases.visible[first_row : first_row + len(state.visible)] = state.visible
+        gradient.hidden_means(state.hidden_field, self._start.hidden_units, self.phases, first_row)
+
+    def step(self, rule: gradient.Rule) -> None:
+        model, centering = self.model, self.centering
+        self._measure_hidden()
+
+        def job(start: int, stop: int) -> None:
+            gradient.step_weights(model, self.phases, centering, rule, self._panels[start:stop])
+
+        share(job, len(self._panels), model.to_hidden.size * (10 + len(self._rows) / 8))
+        model.visible_bias[:] += rule.rate * centering.visible_gap - centering.visible_shift
+        model.hidden_bias[:] += rule.rate * centering.hidden_gap - centering.hidden_shifts.sum(0)
+
+    def rbm(self) -> RBM:
+        visible, hidden = self._start.weights.shape
+        return replace(
+            self._start,
+            weights=from_panels(self.model.to_hidden, visible, hidden),
+            visible_bias=self.model.visible_bias[:visible].copy(),
+            hidden_bias=self.model.hidden_bias[:hidden].copy(),
+        )
+
+    def _measure_hidden(self) -> None:
+        gap, offset = self.centering.hidden_gap, self.centering.hidden_offset
+        gradient.sum_hidden(self.phases, self._rows, gap)
+        gradient.sum_hidden(self.phases, self._rows[: self.data_rows], self._data_hidden)
+        offset += OFFSET_RATE * (self._data_hidden - offset)

@@ -1,0 +1,1 @@
+"""Types of visible unit, and the layer that blocks of them make."""
