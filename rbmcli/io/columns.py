@@ -24,8 +24,10 @@ def _resolve(table: Table, item: str, option: str) -> list[int]:
         first, last = int(match[1]), int(match[2] or match[1])
         if 1 <= first <= last <= table.width:
             return list(range(first - 1, last))
-    if table.header and item in table.header:
-        return [column for column, name in enumerate(table.header) if name == item]
+    header = list(enumerate(table.header or ()))
+    exact = [column for column, name in header if name == item]
+    if found := exact or [column for column, name in header if name.lower() == item.lower()]:
+        return found
     names = f", or names: {listed(table.header)}" if table.header else " (it has no header)"
     raise RbmError(
         f"{option}: {table.name} has no column {quoted(item)}. "

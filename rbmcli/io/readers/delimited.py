@@ -68,7 +68,7 @@ def _rows(text: str, first: int, delimiter: str, width: int, name: str) -> list[
             del row.cells[width:]
         if len(row.cells) != width:
             raise RbmError(
-                f"{name}, line {row.line}: {len(row.cells)} columns, but other lines have {width}. "
+                f"{name}, line {row.line}: expected {width} columns, found {len(row.cells)}. "
                 "Every row needs a cell for each column."
             )
     return rows

@@ -2,13 +2,14 @@
 
 import logging
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 from rbmcli.core.coding import SPELLINGS
 from rbmcli.io import cells
 from rbmcli.io.decoding import no_rows
-from rbmcli.io.readers.dialect import BARE, Record, usual_width
+from rbmcli.io.readers.dialect import BARE, SPACES, Record, usual_width
 from rbmcli.io.table import Request, quoted
 from rbmcli.io.text_safety import from_cell
 
@@ -30,6 +31,8 @@ class Layout:
 def is_comment(record: Record, width: int) -> bool:
     """A line that starts with #, unless it is a full row such as "#12,0,1"."""
     text = record.text.lstrip()
+    if text.startswith("```"):  # a Markdown fence around a pasted table
+        return True
     return text.startswith("#") and (len(record.cells) != width or text[1:2] in ("", " ", "\t"))
 
 
@@ -46,6 +49,8 @@ def find_layout(records: list[Record], delimiter: str, request: Request) -> Layo
     body = [row for row in rows if len(row.cells) == width]
     indexed = header is not None and header[0] in _INDEX_NAMES and _labels_rows(body)
     margins = _margins(header, body, width)
+    if margins and header is None and request.coding is None:
+        log.info("%s: column %d is empty, and is left out.", request.name, margins[0] + 1)
     if header and _is_counting([name for name in header if name not in _INDEX_NAMES]):
         header = None
     return Layout(width, rows[0].line, header, indexed, margins)
@@ -69,16 +74,29 @@ class _Judge:
             names = tuple(map(from_cell, row.cells))
             if len(names) == width - 1 and self._lacks_index_name(row, rest):
                 return ("", *names), rows[position + 1 :]
+            if len(names) == width and rest and self._has_units_below(row, rest[0]):
+                self._note(rows[position + 1], "units")
+                return names, rows[position + 2 :]
             if self._is_title(row, rest, width):
-                log.info("%s: line %d is read as a title: %s", *self._about(row))
+                self._note(row, "a title")
             elif len(names) == width and self._is_header(names, rest):
                 return names, rows[position + 1 :]
             else:
                 return None, rows[position:]
         return None, []
 
-    def _about(self, row: Record) -> tuple[str, int, str]:
-        return self._request.name, row.line, quoted(row.text)
+    def _note(self, row: Record, role: str) -> None:
+        name = self._request.name
+        log.info("%s: line %d is skipped as %s: %s", name, row.line, role, quoted(row.text))
+
+    def _has_units_below(self, row: Record, below: Record) -> bool:
+        """Names over a line such as "-,-,-" or "(y/n),(y/n)"."""
+        units = [cell.strip() for cell in below.cells if cell.strip()]
+        return (
+            all(map(cells.is_text, [*row.cells[1:], *units]))
+            and len(set(row.cells)) == len(row.cells) > 1
+            and all(unit == "-" or unit[0] in "([" for unit in units)
+        )
 
     def _lacks_index_name(self, row: Record, rest: list[Record]) -> bool:
         """R's write.table names every column but the first."""
@@ -98,7 +116,8 @@ class _Judge:
         if not rest or not cells.is_text(filled[0], self._missing):
             return False
         if len(row.cells) != width:
-            return sum(map(self._is_value, filled)) <= max(1, len(filled) // 3)
+            allowed = len(filled) // 3 if self._delimiter == SPACES else 0  # "Survey wave 1"
+            return sum(map(self._is_value, filled)) <= allowed
         following = tuple(map(from_cell, rest[0].cells))
         if len(filled) == 1 and row.cells[0].strip() and width > 1:  # padded by a spreadsheet
             return self._request.coding is None or self._is_header(following, rest[1:])
@@ -111,10 +130,8 @@ class _Judge:
             return False
         if self._stored and self._stored <= set(names):
             return True
-        if names[0] in _INDEX_NAMES and len(rest) > 1 and _labels_rows(rest):
-            starts_row = names[0] == "" and not _is_counting([row.cells[0] for row in rest])
-            if not starts_row or (len(names) > 3 and _is_counting(list(names[1:]))):
-                return True
+        if names[0] in _INDEX_NAMES and _is_counting(names[1:]) and rest and _labels_rows(rest):
+            return True
         judged = [names[column] for column in self._value_columns(rest) or range(len(names))]
         judged = [name for name in judged if not math.isnan(cells.number(name, self._missing))]
         values = [name for name in judged if not cells.is_text(name)]
@@ -160,7 +177,7 @@ def _labels_rows(rows: list[Record]) -> bool:
     return all(cells.is_text(label) or label.isdecimal() for label in labels)
 
 
-def _is_counting(texts: list[str]) -> bool:
+def _is_counting(texts: Sequence[str]) -> bool:
     return all(text.strip() == str(count) for count, text in enumerate(texts))
 
 

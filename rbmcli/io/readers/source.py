@@ -21,7 +21,7 @@ PREFIX_LINES = 100
 LONGEST_LINE = 1 << 26
 
 # A line of a picture, or one that ends in a small number: the rows have begun.
-_ROW = re.compile(r"^(?:[#.?]+|[01?]+|.*[,;\t ](?:-?[01]|255|\?|true|false|yes|no))$", re.I)
+_ROW = re.compile(r"[#.?]+|[01?]+|-1|255|.*[,;\t ](-?[01]([.,]0*)?|255|\?|true|false|yes|no)", re.I)
 
 
 class Input(io.RawIOBase):
@@ -30,7 +30,7 @@ class Input(io.RawIOBase):
     def __init__(self, stream: Any, label: str, encoding: str, path: Path | None = None) -> None:
         self._stream, self._label, self._encoding, self._path = stream, label, encoding, path
         self.head = self._next_block()
-        while len(self.head) < 8 and b"\n" not in self.head[:5] and (more := self._next_block()):
+        while len(self.head) < 8 and b"\n" not in self.head and (more := self._next_block()):
             self.head += more
         self._unread = memoryview(self.head)
 
@@ -105,4 +105,4 @@ class Input(io.RawIOBase):
 def _has_rows(lines: list[str]) -> bool:
     last = next((line.strip() for line in reversed(lines) if line.strip()), "")
     has_bits = re.search(r"(^|[,;\t ])-?[01?][,;\t ]", last) and not last.startswith(("#", ">"))
-    return len(lines) >= PREFIX_LINES or bool(has_bits or (_ROW.match(last) and last[0] != ">"))
+    return len(lines) >= PREFIX_LINES or bool(has_bits or (_ROW.fullmatch(last) and last[0] != ">"))
