@@ -114,3 +114,12 @@ def test_truncated_files(tmp_path, name, end):
 def test_the_data_path_does_not_load_numba():
     code = "import sys, rbmcli.io.data, rbmcli.io.writers; sys.exit('numba' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_an_archive_with_unknown_compression(tmp_path):
+    np.savez("data.npz", FLAT)
+    content = bytearray((tmp_path / "data.npz").read_bytes())
+    content[content.index(b"PK\x01\x02") + 10] = 77  # the directory entry's method
+    (tmp_path / "data.npz").write_bytes(content)
+    with pytest.raises(RbmError, match="cannot be unpacked"):
+        read_dataset("data.npz")

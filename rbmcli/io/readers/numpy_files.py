@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from tokenize import TokenError
 from typing import Any, NamedTuple
 from zipfile import ZipFile
@@ -39,8 +39,12 @@ def read_npy(data: Input, request: Request) -> Iterator[Table]:
 
 @contextmanager
 def read_npz(data: Input, request: Request) -> Iterator[Table]:
-    with data.as_file() as path, ZipFile(path) as archive:
-        headers = _headers(archive, request.name)
+    with data.as_file() as path, ExitStack() as stack:
+        try:
+            archive = stack.enter_context(ZipFile(path))
+            headers = _headers(archive, request.name)
+        except RuntimeError as error:  # an unknown compression method, or a password
+            raise RbmError(f"{request.name} cannot be unpacked: {error}.") from error
         shapes = {
             key: header.shape
             for key, header in headers.items()
