@@ -9,7 +9,7 @@ FALSE_ALARM = 1e-6
 
 
 def fits(numbers, distribution):
-    """Whether each state's count is within its exact binomial bounds, corrected for their number."""
+    """Whether each state's count is within exact binomial bounds, allowing for their number."""
     counts = np.bincount(numbers, minlength=len(distribution))
     p = np.clip(distribution, 0, 1)
     tail = FALSE_ALARM / (2 * len(p))

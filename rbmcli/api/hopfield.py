@@ -103,16 +103,6 @@ def recall_records(model: Model[Network], result: Recall) -> Iterator[dict[str, 
         yield record
 
 
-def with_kept(
-    records: Iterable[dict[str, Any]], batch: Batch, kept_names: Sequence[str]
-) -> Iterator[dict[str, Any]]:
-    """Add each row's kept cells, under one key so that no column's name can hide a result."""
-    for row, record in enumerate(records):
-        if batch.kept:
-            record["kept"] = dict(zip(kept_names, batch.kept[row], strict=True))
-        yield record
-
-
 def corrupt_rows(
     batches: Iterable[Batch], damage: Damage, repeat: int = 1, seed: int | None = None
 ) -> Iterator[Batch]:

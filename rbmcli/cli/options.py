@@ -67,44 +67,36 @@ seed = click.option(
 )
 as_json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 force = click.option("--force", is_flag=True, help="Allow replacing a model or an input file.")
-row_output = combined(
-    click.option("-o", "--output", default="-", metavar="FILE", help="Where results go."),
-    click.option(
-        "--to",
-        type=click.Choice(["csv", "glyphs", "h5", "npy", "npz"]),
-        help="Output format.  [default: by suffix]",
-    ),
-    force,
-)
-
-
 _INPUTS = ("data", "model", "start")
 
 
-def destination(*, json: bool = True) -> Decorator:
+def destination(command: Command) -> Command:
     """-o, --to, --force and --json, checked and gathered into `destination`.
 
     It goes below `model_input`, so that it sees which model is read.
     """
 
-    def decorate(command: Command) -> Command:
-        @functools.wraps(command)
-        def run(
-            *, output: str, to: str | None, force: bool, as_json: bool = False, **rest: Any
-        ) -> Any:
-            from rbmcli.cli.results import Destination
-            from rbmcli.io.files import check_output
-            from rbmcli.io.writers import output_format
+    @click.option("-o", "--output", default="-", metavar="FILE", help="Where results go.")
+    @click.option(
+        "--to",
+        type=click.Choice(["csv", "glyphs", "h5", "npy", "npz"]),
+        help="Output format.  [default: by suffix]",
+    )
+    @force
+    @as_json
+    @functools.wraps(command)
+    def run(*, output: str, to: str | None, force: bool, as_json: bool, **rest: Any) -> Any:
+        from rbmcli.cli.results import Destination
+        from rbmcli.io.files import check_output
+        from rbmcli.io.writers import output_format
 
-            if as_json and (output != "-" or to):
-                raise click.UsageError("--json prints to standard output. Drop -o and --to.")
-            output_format(output, to)
-            check_output(output, inputs=filter(None, map(rest.get, _INPUTS)), force=force)
-            return command(destination=Destination(output, to, as_json), **rest)
+        if as_json and (output != "-" or to):
+            raise click.UsageError("--json prints to standard output. Drop -o and --to.")
+        output_format(output, to)
+        check_output(output, inputs=filter(None, map(rest.get, _INPUTS)), force=force)
+        return command(destination=Destination(output, to, as_json), **rest)
 
-        return combined(row_output, *([as_json] if json else []))(run)
-
-    return decorate
+    return run
 
 
 def model_output(default: str) -> Decorator:

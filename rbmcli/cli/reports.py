@@ -25,12 +25,14 @@ def print_report(
 
 
 def print_json_lines(objects: Iterable[Mapping[str, Any]]) -> None:
-    click.echo("".join(json.dumps(_plain(item)) + "\n" for item in objects), nl=False)
+    click.echo("".join(_json(item) + "\n" for item in objects), nl=False)
 
 
-def refuse_json_with_file(as_json: bool, output: str, to: str | None) -> None:
-    if as_json and (output != "-" or to):
-        raise click.UsageError("--json prints to standard output. Redirect it, without -o or --to.")
+def _json(item: Mapping[str, Any]) -> str:
+    try:
+        return json.dumps(item, allow_nan=False, default=lambda value: value.tolist())
+    except ValueError:  # Only then is the slow search for NaN and infinity needed.
+        return json.dumps(_plain(item))
 
 
 def _plain(value: Any) -> Any:

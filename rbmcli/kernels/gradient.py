@@ -101,8 +101,8 @@ def step_weights(
 def _list_columns(phases: Phases, panel: int, columns: _Columns, gap: Floats, zero: Floats) -> None:
     clear(zero)
     clear(gap)
-    for unit in range(PANEL):
-        columns.counts[unit] = 0
+    for n in range(PANEL):
+        columns.counts[n] = 0
     for row in range(len(phases.shares)):
         values = phases.visible[row, panel * PANEL : (panel + 1) * PANEL]
         active = differing(values, zero, 0)

@@ -7,6 +7,7 @@ import click
 from rbmcli.cli import options
 
 if TYPE_CHECKING:
+    from rbmcli.cli.results import Destination
     from rbmcli.io.data import ReadOptions
 
 
@@ -20,7 +21,7 @@ if TYPE_CHECKING:
 )
 @click.option("--repeat", type=options.COUNT, default=1, help="Probes to make from each pattern.")
 @options.seed
-@options.row_output
+@options.destination
 @options.reading(keep=True)
 @options.quiet
 def corrupt(
@@ -30,27 +31,19 @@ def corrupt(
     mask: float | None,
     repeat: int,
     seed: int | None,
-    output: str,
-    to: str | None,
-    force: bool,
+    destination: "Destination",
     reading: "ReadOptions",
 ) -> None:
     """Make probes for recall, by damaging each row of PATTERNS."""
     from rbmcli.api.hopfield import corrupt_rows
     from rbmcli.hopfield.corruption import Damage
     from rbmcli.io.data import stream_rows
-    from rbmcli.io.files import check_output
-    from rbmcli.io.writers import row_writer
 
     if flip is None and mask is None:
         raise click.UsageError("Say how much to damage with --flip or --mask, as in --flip 0.1.")
     flip, mask = flip or 0.0, mask or 0.0
     if flip + mask > 1:
         raise click.UsageError("--flip and --mask add up to more than 1. No cell gets both.")
-    check_output(output, inputs=[data], force=force)
-    with (
-        stream_rows(data, reading, allow_missing=True) as patterns,
-        row_writer(output, patterns.coding, to, kept_names=patterns.kept_names) as writer,
-    ):
-        for batch in corrupt_rows(patterns, Damage(flip, mask), repeat, seed):
-            writer.write(batch.values, batch.names, batch.kept)
+    with stream_rows(data, reading, allow_missing=True) as patterns:
+        probes = corrupt_rows(patterns, Damage(flip, mask), repeat, seed)
+        destination.send_rows(probes, patterns.coding, patterns.kept_names)

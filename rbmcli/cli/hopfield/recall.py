@@ -6,9 +6,9 @@ import click
 
 from rbmcli.cli import options
 from rbmcli.cli.hopfield.models import DEFAULT_MODEL
-from rbmcli.cli.reports import print_json_lines, refuse_json_with_file
 
 if TYPE_CHECKING:
+    from rbmcli.cli.results import Destination
     from rbmcli.io.data import ReadOptions
 
 
@@ -31,8 +31,7 @@ if TYPE_CHECKING:
     "--max-sweeps", type=options.COUNT, default=100, help="Stop a probe after this many sweeps."
 )
 @options.seed
-@options.row_output
-@options.as_json
+@options.destination
 @options.reading(keep=True)
 @options.threads
 @options.quiet
@@ -44,34 +43,30 @@ def recall(
     order: str,
     max_sweeps: int,
     seed: int | None,
-    output: str,
-    to: str | None,
-    force: bool,
-    as_json: bool,
+    destination: "Destination",
     reading: "ReadOptions",
 ) -> None:
     """Let each row of PROBES settle, and print where it ends.
 
     With --json, also say whether it converged and which stored pattern it is nearest.
     """
-    from rbmcli.api.hopfield import recall_records, recall_rows, with_kept
+    from dataclasses import replace
+
+    from rbmcli.api.hopfield import recall_records, recall_rows
+    from rbmcli.cli.results import send_records
     from rbmcli.hopfield.network import Network
     from rbmcli.hopfield.recall import Dynamics
     from rbmcli.io.data import stream_rows
-    from rbmcli.io.files import check_output
     from rbmcli.io.models import load_model
-    from rbmcli.io.writers import row_writer
 
-    refuse_json_with_file(as_json, output, to)
-    check_output(output, inputs=[data, model], force=force)
     memory = load_model(model, Network)
     with stream_rows(data, reading, coding=memory.coding) as probes:
         results = recall_rows(memory.machine, probes, Dynamics(update, order, max_sweeps), seed)
-        if as_json:
+        if destination.as_json:
             for batch, result in results:
-                records = recall_records(memory, result)
-                print_json_lines(with_kept(records, batch, probes.kept_names))
-            return
-        with row_writer(output, memory.coding, to, kept_names=probes.kept_names) as writer:
-            for batch, result in results:
-                writer.write((result.state > 0).astype("float32"), batch.names, batch.kept)
+                send_records(recall_records(memory, result), batch, probes.kept_names)
+        else:
+            settled = (
+                replace(batch, values=(end.state > 0).astype("f4")) for batch, end in results
+            )
+            destination.send_rows(settled, memory.coding, probes.kept_names)

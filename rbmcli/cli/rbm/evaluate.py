@@ -49,7 +49,7 @@ def evaluate(data: str, model: str, method: str, seed: int, reading: Any, as_jso
 @click.option("--free-energy", is_flag=True, help="Print free energies, which need no log Z.")
 @_log_z_options
 @options.reading(keep=True)
-@options.destination()
+@options.destination
 @options.threads
 @options.quiet
 def score(

@@ -22,7 +22,7 @@ from rbmcli.cli.options import COUNT, POSITIVE
 )
 @click.option("--temperature", type=POSITIVE, default=1.0, help="Divides the energy.")
 @click.option("--start", metavar="DATA", help="Start the chains at these rows, in turn.")
-@options.destination()
+@options.destination
 @options.seed
 @options.threads
 @options.quiet
