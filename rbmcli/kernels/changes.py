@@ -1,12 +1,12 @@
 """Fields kept up to date by adding only the weight rows of the units that changed."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from rbmcli.core.arrays import Array, Floats, Integers
-from rbmcli.kernels.jit import helper
-from rbmcli.kernels.simd import PANEL, add_rows, differing, lowest_bit
+from rbmcli.kernels.jit import helper, inlined
+from rbmcli.kernels.simd import PANEL, differing, load, lowest_bit, splat, store
 
 
 class Changes(NamedTuple):
@@ -22,7 +22,7 @@ def record_changes(changes: Changes, slot: int, new: Floats, state: Floats, free
     """Copy the units that the `free` words allow from `new` into `state`, and list the changes."""
     count = np.uint64(changes.starts[slot])
     for word in range(free.size):
-        changed = differing(new, state, word * PANEL) & free[word]
+        changed = differing(load(new, word * PANEL), load(state, word * PANEL)) & free[word]
         while changed:
             unit = np.uint64(word * PANEL + lowest_bit(changed))
             changes.units[count] = unit
@@ -33,6 +33,14 @@ def record_changes(changes: Changes, slot: int, new: Floats, state: Floats, free
     changes.starts[slot + 1] = count
 
 
+@inlined
+def add_rows(total: Any, matrix: Floats, rows: Integers, scales: Floats) -> Any:
+    """The panel total + scales @ matrix[rows]."""
+    for n in range(rows.size):
+        total = total + scales[n] * load(matrix, rows[n] * PANEL)
+    return total
+
+
 @helper
 def propagate(changes: Changes, panels: Floats, fields: Floats) -> None:
     """fields += changes @ weights, a panel at a time, so that the group shares it in cache."""
@@ -40,17 +48,17 @@ def propagate(changes: Changes, panels: Floats, fields: Floats) -> None:
         for slot in range(len(fields)):
             start, stop = changes.starts[slot], changes.starts[slot + 1]
             units, amounts = changes.units[start:stop], changes.amounts[start:stop]
-            add_rows(fields[slot], panel * PANEL, panels[panel], units, amounts)
+            change = add_rows(splat(0), panels[panel], units, amounts)
+            store(fields[slot], panel * PANEL, load(fields[slot], panel * PANEL) + change)
 
 
 @helper
 def copy(source: Floats, target: Floats) -> None:
-    """Slice assignment compiles far more slowly, and may allocate."""
-    for i in range(target.size):
-        target[i] = source[i]
+    for offset in range(0, target.size, PANEL):
+        store(target, offset, load(source, offset))
 
 
 @helper
 def clear(target: Floats) -> None:
-    for i in range(target.size):
-        target[i] = 0
+    for offset in range(0, target.size, PANEL):
+        store(target, offset, splat(0))

@@ -57,15 +57,16 @@ def sweep(
 ) -> None:
     """Advance chains start to stop, which have made `step` sweeps so far.
 
-    Ask to `rebuild` their fields first after setting the weights or the visible units.
+    After setting the visible units, `rebuild` the fields with no sweeps. After a change of the
+    weights, `rebuild` in the next sweep: its hidden units still follow the old weights.
     """
     scratch = _new_scratch(model, stop - start)
     for first in range(start, stop, GROUP):
         last = min(first + GROUP, stop)
-        if rebuild:
-            _rebuild_group(model, state, first, last, scratch)
+        if rebuild and sweeps == 0:
+            _rebuild_hidden_field(model, state, first, last, scratch)
         for now in range(step, step + sweeps):
-            _sweep_group(model, state, first, last, now, scratch)
+            _sweep_group(model, state, first, last, now, rebuild and now == step, scratch)
 
 
 @kernel
@@ -80,7 +81,7 @@ def anneal(
             for chain in range(first, last):
                 log_w[chain] += _log_ratio(model, state, chain, betas[n])
                 state.betas[chain] = betas[n]
-            _sweep_group(model, state, first, last, step + n, scratch)
+            _sweep_group(model, state, first, last, step + n, False, scratch)
 
 
 @kernel
@@ -103,14 +104,16 @@ def _new_scratch(model: Packed, chains: int) -> Scratch:
 
 @helper
 def _sweep_group(
-    model: Packed, state: State, first: int, last: int, step: int, scratch: Scratch
+    model: Packed, state: State, first: int, last: int, step: int, rebuild: bool, scratch: Scratch
 ) -> None:
     changes, new = scratch
-    if step % REBUILD_EVERY == REBUILD_EVERY - 1:
-        _rebuild_group(model, state, first, last, scratch)
+    rebuild |= step % REBUILD_EVERY == 0
     for chain in range(first, last):
         key = subkey(state.keys[chain], 2 * step)
         draw_hidden(state.hidden_field[chain], state.betas[chain], key, new)
+        if rebuild:
+            clear(state.hidden[chain])
+            copy(model.visible_bias, state.visible_field[chain])
         record_changes(changes, chain - first, new, state.hidden[chain], model.hidden_units)
     propagate(changes, model.to_visible, state.visible_field[first:last])
     for chain in range(first, last):
@@ -118,16 +121,18 @@ def _sweep_group(
         field = state.visible_field[chain]
         draw_visible(model.blocks, field, model.base_bias, state.betas[chain], key, new)
         record_changes(changes, chain - first, new, state.visible[chain], state.free[chain])
-    propagate(changes, model.to_hidden, state.hidden_field[first:last])
+    if rebuild:
+        _rebuild_hidden_field(model, state, first, last, scratch)
+    else:
+        propagate(changes, model.to_hidden, state.hidden_field[first:last])
 
 
 @helper
-def _rebuild_group(model: Packed, state: State, first: int, last: int, scratch: Scratch) -> None:
+def _rebuild_hidden_field(
+    model: Packed, state: State, first: int, last: int, scratch: Scratch
+) -> None:
     changes, blank = scratch
     for chain in range(first, last):
-        # A sweep begins by drawing the hidden units, so their old values do not matter.
-        clear(state.hidden[chain])
-        copy(model.visible_bias, state.visible_field[chain])
         copy(model.hidden_bias, state.hidden_field[chain])
         clear(blank)
         record_changes(changes, chain - first, state.visible[chain], blank, model.visible_units)

@@ -7,25 +7,22 @@ centered, applied and transposed a tile at a time, while the tile is in cache.
 from typing import NamedTuple
 
 import numpy as np
-from numpy import float32 as f32
 
 from rbmcli.core.arrays import Floats, Integers
-from rbmcli.kernels.changes import clear
+from rbmcli.kernels.changes import add_rows, clear
 from rbmcli.kernels.gibbs import Packed
 from rbmcli.kernels.jit import helper, kernel
-from rbmcli.kernels.maths import dot, sigmoid32
-from rbmcli.kernels.simd import PANEL, add_rows, differing, lowest_bit
-
-
-class Phases(NamedTuple):
-    """The rows of both phases: visible values, hidden means in panels, and each row's share.
-
-    The shares of the data's rows sum to 1, and those of the model's rows to −1.
-    """
-
-    visible: Floats
-    hidden: Floats
-    shares: Floats
+from rbmcli.kernels.phases import Phases
+from rbmcli.kernels.simd import (
+    PANEL,
+    differing,
+    load,
+    lowest_bit,
+    splat,
+    store,
+    total,
+    transpose_block,
+)
 
 
 class Centering(NamedTuple):
@@ -57,26 +54,6 @@ class _Columns(NamedTuple):
 
 
 @kernel
-def hidden_means(fields: Floats, units: int, phases: Phases, first_row: int) -> None:
-    """Padding keeps a zero mean, and so never gains a weight."""
-    for row in range(len(fields)):
-        for panel in range(len(phases.hidden)):
-            field = fields[row, panel * PANEL : min((panel + 1) * PANEL, units)]
-            means = phases.hidden[panel, first_row + row]
-            for j in range(field.size):
-                # A floor far below any effect keeps slow subnormal numbers out of the sums.
-                means[j] = sigmoid32(max(field[j], f32(-30)))
-
-
-@kernel
-def sum_hidden(phases: Phases, rows: Integers, out: Floats) -> None:
-    """out = Σ share × hidden means, over the first len(rows) rows; `rows` is their range."""
-    clear(out)
-    for panel in range(len(phases.hidden)):
-        add_rows(out, panel * PANEL, phases.hidden[panel], rows, phases.shares)
-
-
-@kernel
 def step_weights(
     model: Packed, phases: Phases, centering: Centering, rule: Rule, panels: Integers
 ) -> None:
@@ -85,27 +62,24 @@ def step_weights(
     columns = _Columns(
         np.empty(PANEL, np.int32), np.empty(shape, np.int32), np.empty(shape, np.float32)
     )
-    row = np.empty(PANEL, np.float32)
     for panel in panels:
         units = slice(panel * PANEL, (panel + 1) * PANEL)
-        _list_columns(phases, panel, columns, centering.visible_gap[units], row)
+        _list_columns(phases, panel, columns, centering.visible_gap[units])
         clear(centering.visible_shift[units])
-        clear(centering.hidden_shifts[panel])
         for hidden_panel in range(len(phases.hidden)):
-            _step_tile(model, phases, centering, rule, panel, hidden_panel, columns, row)
+            _step_tile(model, phases, centering, rule, panel, hidden_panel, columns)
             hidden_units = slice(hidden_panel * PANEL, (hidden_panel + 1) * PANEL)
             _transpose(model.to_hidden[hidden_panel, units], model.to_visible[panel, hidden_units])
 
 
 @helper
-def _list_columns(phases: Phases, panel: int, columns: _Columns, gap: Floats, zero: Floats) -> None:
-    clear(zero)
+def _list_columns(phases: Phases, panel: int, columns: _Columns, gap: Floats) -> None:
     clear(gap)
     for n in range(PANEL):
         columns.counts[n] = 0
     for row in range(len(phases.shares)):
         values = phases.visible[row, panel * PANEL : (panel + 1) * PANEL]
-        active = differing(values, zero, 0)
+        active = differing(load(values, 0), 0)
         while active:
             unit = np.uint64(lowest_bit(active))
             count = np.uint64(columns.counts[unit])
@@ -126,29 +100,27 @@ def _step_tile(
     panel: int,
     hidden_panel: int,
     columns: _Columns,
-    step: Floats,
 ) -> None:
-    hidden = slice(hidden_panel * PANEL, (hidden_panel + 1) * PANEL)
-    hidden_gap, hidden_offset = centering.hidden_gap[hidden], centering.hidden_offset[hidden]
-    hidden_shift = centering.hidden_shifts[panel, hidden]
-    rate, l2 = f32(rule.rate), f32(rule.l2)
+    hidden_gap = load(centering.hidden_gap, hidden_panel * PANEL)
+    hidden_offset = load(centering.hidden_offset, hidden_panel * PANEL)
+    hidden_shift = splat(0)
+    tile = model.to_hidden[hidden_panel]
     for n in range(PANEL):
         unit, count = panel * PANEL + n, columns.counts[n]
         offset, gap = centering.visible_offset[unit], centering.visible_gap[unit]
-        weights = model.to_hidden[hidden_panel, unit]
-        for j in range(step.size):
-            step[j] = -offset * hidden_gap[j] - gap * hidden_offset[j] - l2 * weights[j]
         rows, scales = columns.rows[n, :count], columns.scales[n, :count]
-        add_rows(step, 0, phases.hidden[hidden_panel], rows, scales)
-        for j in range(step.size):
-            step[j] *= rate
-            weights[j] += step[j]
-            hidden_shift[j] += offset * step[j]
-        centering.visible_shift[unit] += dot(step, hidden_offset)
+        slope = add_rows(splat(0), phases.hidden[hidden_panel], rows, scales)
+        weights = load(tile, unit * PANEL)
+        slope = slope - offset * hidden_gap - gap * hidden_offset - rule.l2 * weights
+        step = rule.rate * slope
+        store(tile, unit * PANEL, weights + step)
+        hidden_shift = hidden_shift + offset * step
+        centering.visible_shift[unit] += total(step * hidden_offset)
+    store(centering.hidden_shifts[panel], hidden_panel * PANEL, hidden_shift)
 
 
 @helper
 def _transpose(source: Floats, target: Floats) -> None:
-    for j in range(PANEL):
-        for i in range(PANEL):
-            target[j, i] = source[i, j]
+    for j in range(0, PANEL, 8):
+        for i in range(0, PANEL, 8):
+            transpose_block(source, i * PANEL + j, target, j * PANEL + i)

@@ -8,6 +8,7 @@ from rbmcli.core.arrays import Array, Floats
 from rbmcli.kernels.simd import PANEL
 
 _CACHE_LINE = 64
+_HUGE_PAGE = 2**21
 
 
 def whole_panels(size: int) -> int:
@@ -16,8 +17,11 @@ def whole_panels(size: int) -> int:
 
 def aligned_zeros(*shape: int) -> Floats:
     size = math.prod(shape)
-    store = np.zeros(size + _CACHE_LINE // 4, np.float32)
-    skip = -store.ctypes.data % _CACHE_LINE // 4
+    # NumPy asks Linux for huge pages from 4 MB on. They spare the kernels many address misses.
+    large = 4 * size >= _HUGE_PAGE / 2
+    boundary = _HUGE_PAGE if large else _CACHE_LINE
+    store = np.zeros(size + 2 * boundary // 4, np.float32)
+    skip = -store.ctypes.data % boundary // 4
     return store[skip : skip + size].reshape(shape)
 
 

@@ -1,80 +1,159 @@
-"""The few operations that LLVM will not vectorise from plain loops, as portable vector code.
+"""Panels: 64 float32 values that kernels hold in registers and treat as one number.
 
-All of them work on panels: runs of 64 consecutive float32 values.
+This is the only file that writes LLVM code. It uses generic vectors, so any processor can run it.
+Panels support + − × ÷ with each other and with scalars. Offsets count elements of a contiguous
+array, whatever its shape, and are not checked.
 """
 
-from typing import TYPE_CHECKING, Any
+import operator
+from collections.abc import Callable
+from typing import Any
 
-import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic
-
-from rbmcli.core.arrays import Array
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 PANEL = 64
 
-_FLOATS = ir.VectorType(ir.FloatType(), PANEL)
-_LANE_ZERO = ir.Constant(ir.VectorType(ir.IntType(32), PANEL), None)
+_INT = ir.IntType(32)
+_VECTOR = ir.VectorType(ir.FloatType(), PANEL)
 
 
-def _element(context: Any, builder: Any, array_type: Any, array: Any, offset: Any) -> Any:
-    return builder.gep(context.make_array(array_type)(context, builder, array).data, [offset])
+class PanelType(types.Type):  # type: ignore[misc]
+    pass
 
 
-def _load(builder: Any, pointer: Any) -> Any:
-    return builder.load(builder.bitcast(pointer, _FLOATS.as_pointer()), align=4)
+_panel = PanelType("panel")
+register_model(PanelType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
 
 
-def _splat(builder: Any, value: Any) -> Any:
-    first = builder.insert_element(ir.Constant(_FLOATS, None), value, ir.IntType(32)(0))
-    return builder.shuffle_vector(first, first, _LANE_ZERO)
+def _operation(result: Any, *argument_types: Any) -> Callable[[Callable[..., Any]], Any]:
+    """Turn emit(builder, *values) into a function for kernels. Arrays arrive as pointers."""
+
+    def decorate(emit: Callable[..., Any]) -> Any:
+        def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+            arguments = cgutils.unpack_tuple(builder, values[0])
+            given = zip(_signature.args[0], argument_types, arguments, strict=True)
+            return emit(builder, *(_converted(context, builder, *each) for each in given))
+
+        def typing(_context: Any, *given: Any) -> Any:
+            return result(types.StarArgTuple.from_types(given)), generate
+
+        typing.__name__ = emit.__name__
+        return intrinsic(typing)
+
+    return decorate
 
 
-def _add_rows(_typing: Any, out: Any, offset: Any, panel: Any, rows: Any, scales: Any) -> Any:
-    def generate(context: Any, builder: Any, _signature: Any, args: Any) -> None:
-        total = cgutils.alloca_once_value(builder, ir.Constant(_FLOATS, None))
-        count = context.make_array(rows)(context, builder, args[3]).nitems
-        with cgutils.for_range(builder, count) as loop:
-            row = builder.load(_element(context, builder, rows, args[3], loop.index))
-            scale = builder.load(_element(context, builder, scales, args[4], loop.index))
-            start = builder.mul(builder.sext(row, count.type), count.type(PANEL))
-            values = _load(builder, _element(context, builder, panel, args[2], start))
-            term = builder.fmul(values, _splat(builder, scale), flags=["contract"])
-            builder.store(builder.fadd(builder.load(total), term, flags=["contract"]), total)
-        target = _element(context, builder, out, args[0], args[1])
-        result = builder.fadd(_load(builder, target), builder.load(total))
-        builder.store(result, builder.bitcast(target, _FLOATS.as_pointer()), align=4)
-
-    return types.void(out, types.intp, panel, rows, scales), generate
+def _converted(context: Any, builder: Any, given: Any, wanted: Any, value: Any) -> Any:
+    if wanted is types.Array:
+        assert (given.dtype, given.layout) == (types.float32, "C")
+        return context.make_array(given)(context, builder, value).data
+    if wanted == _panel and given != _panel:
+        scalar = context.cast(builder, value, given, types.float32)
+        return _shuffle(
+            builder, builder.insert_element(_VECTOR(None), scalar, _INT(0)), [0] * PANEL
+        )
+    return context.cast(builder, value, given, wanted)
 
 
-def _differing(_typing: Any, first: Any, second: Any, offset: Any) -> Any:
-    def generate(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        left = _load(builder, _element(context, builder, first, args[0], args[2]))
-        right = _load(builder, _element(context, builder, second, args[1], args[2]))
-        return builder.bitcast(builder.fcmp_unordered("!=", left, right), ir.IntType(PANEL))
-
-    return types.uint64(first, second, types.intp), generate
+def _shuffle(builder: Any, first: Any, lanes: list[int], second: Any = None) -> Any:
+    mask = ir.VectorType(_INT, len(lanes))(lanes)
+    return builder.shuffle_vector(first, first if second is None else second, mask)
 
 
-def _lowest_bit(_typing: Any, word: Any) -> Any:
-    def generate(_context: Any, builder: Any, _signature: Any, args: Any) -> Any:
-        return builder.cttz(args[0], ir.IntType(1)(1))
-
-    return types.int64(types.uint64), generate
+def _at(builder: Any, data: Any, offset: Any, vector: Any = _VECTOR) -> Any:
+    return builder.bitcast(builder.gep(data, [offset]), vector.as_pointer())
 
 
-if TYPE_CHECKING:
+def _call(builder: Any, name: str, *values: Any) -> Any:
+    signature = ir.FunctionType(_VECTOR, [_VECTOR] * len(values))
+    function = cgutils.get_or_insert_function(builder.module, signature, f"llvm.{name}.v{PANEL}f32")
+    return builder.call(function, values)
 
-    def add_rows(out: Array, offset: int, panel: Array, rows: Array, scales: Array) -> None:
-        """out[offset : offset + 64] += scales @ panel[rows], summed in registers."""
 
-    def differing(first: Array, second: Array, offset: int) -> np.uint64:
-        """A word whose bit n says whether the two arrays differ at offset + n."""
+def _define_arithmetic(function: Any, instruction: str) -> None:
+    def result(left: Any, right: Any) -> Any:
+        return _panel if _panel in (left, right) else None
 
-    def lowest_bit(word: np.uint64) -> int:
-        """The position of the lowest set bit of a word that is not zero."""
-else:
-    add_rows, differing, lowest_bit = map(intrinsic, (_add_rows, _differing, _lowest_bit))
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        pairs = zip(signature.args, values, strict=True)
+        operands = [_converted(context, builder, given, _panel, value) for given, value in pairs]
+        return getattr(builder, instruction)(*operands, flags=["contract"])
+
+    type_callable(function)(lambda _context: result)
+    for pair in ((PanelType, PanelType), (PanelType, types.Number), (types.Number, PanelType)):
+        lower_builtin(function, *pair)(generate)
+
+
+for _name, _instruction in {"add": "fadd", "sub": "fsub", "mul": "fmul", "truediv": "fdiv"}.items():
+    _define_arithmetic(getattr(operator, _name), _instruction)
+
+
+@_operation(_panel, _panel)
+def splat(_builder: Any, scalar: Any) -> Any:
+    return scalar
+
+
+@_operation(_panel, types.Array, types.intp)
+def load(builder: Any, data: Any, offset: Any) -> Any:
+    return builder.load(_at(builder, data, offset), align=4)
+
+
+@_operation(types.void, types.Array, types.intp, _panel)
+def store(builder: Any, data: Any, offset: Any, panel: Any) -> None:
+    builder.store(panel, _at(builder, data, offset), align=4)
+
+
+@_operation(_panel, _panel)
+def sqrt(builder: Any, panel: Any) -> Any:
+    return _call(builder, "sqrt", panel)
+
+
+@_operation(_panel, _panel, _panel, _panel, _panel)
+def if_below(builder: Any, left: Any, right: Any, then: Any, otherwise: Any) -> Any:
+    """In each lane: `then` if left < right, else `otherwise`."""
+    return builder.select(builder.fcmp_ordered("<", left, right), then, otherwise)
+
+
+@_operation(types.float32, _panel)
+def total(builder: Any, panel: Any) -> Any:
+    while (half := panel.type.count // 2) > 0:
+        lanes = list(range(2 * half))
+        panel = builder.fadd(
+            *(_shuffle(builder, panel, part) for part in (lanes[:half], lanes[half:]))
+        )
+    return builder.extract_element(panel, _INT(0))
+
+
+@_operation(types.uint64, _panel, _panel)
+def differing(builder: Any, left: Any, right: Any) -> Any:
+    """A word whose bit n says whether the panels differ in lane n."""
+    return builder.bitcast(builder.fcmp_unordered("!=", left, right), ir.IntType(PANEL))
+
+
+@_operation(types.int64, types.uint64)
+def lowest_bit(builder: Any, word: Any) -> Any:
+    """The position of the lowest set bit of a word that is not zero."""
+    return builder.cttz(word, ir.IntType(1)(1))
+
+
+@_operation(types.void, types.Array, types.intp, types.Array, types.intp)
+def transpose_block(builder: Any, source: Any, start: Any, target: Any, target_start: Any) -> None:
+    """Copy an 8 × 8 block, transposed, between arrays whose rows are panels."""
+
+    def row(data: Any, first: Any, number: int) -> Any:
+        offset = builder.add(first, first.type(number * PANEL))
+        return _at(builder, data, offset, ir.VectorType(ir.FloatType(), 8))
+
+    rows = [builder.load(row(source, start, n), align=4) for n in range(8)]
+    # Each round swaps the off-diagonal quarters of blocks of one size.
+    for size in (4, 2, 1):
+        low = [n + (8 - size if n & size else 0) for n in range(8)]
+        for n in (n for n in range(8) if not n & size):
+            pair = rows[n], rows[n + size]
+            rows[n] = _shuffle(builder, pair[0], low, pair[1])
+            rows[n + size] = _shuffle(builder, pair[0], [lane + size for lane in low], pair[1])
+    for n in range(8):
+        builder.store(rows[n], row(target, target_start, n), align=4)

@@ -5,7 +5,6 @@ from typing import NamedTuple
 import numpy as np
 
 from rbmcli.core.arrays import Floats, Integers
-from rbmcli.kernels.changes import copy
 from rbmcli.kernels.jit import helper, inlined
 
 
@@ -45,9 +44,8 @@ def flip(couplings: Couplings, site: int, spins: Floats, field: Floats) -> None:
 
 @helper
 def compute_field(couplings: Couplings, spins: Floats, field: Floats) -> None:
-    copy(couplings.thresholds, field)
     for site in range(field.size):
-        field[site] = -field[site]
+        field[site] = -couplings.thresholds[site]
     for site in range(field.size):
         add_row(couplings, site, spins[site], field)
 

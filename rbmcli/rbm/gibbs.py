@@ -79,11 +79,10 @@ class GibbsChains:
 
     def set_rows(self, rows: Floats) -> None:
         self.state.visible[:, : self.units] = rows
-        self.advance(0, rebuild=True)
+        self._share(gibbs.sweep, 1, self.step, 0, True)
 
-    def advance(self, sweeps: int, *, rebuild: bool = False) -> None:
-        """`rebuild` says that the model has changed since the last call."""
-        self._share(gibbs.sweep, sweeps + rebuild, self.step, sweeps, rebuild)
+    def advance(self, sweeps: int) -> None:
+        self._share(gibbs.sweep, sweeps, self.step, sweeps, False)
         self.step += sweeps
 
     def anneal(self, betas: Floats) -> Floats:

@@ -5,8 +5,6 @@ import pytest
 
 from rbmcli.core.rows import Rows
 from rbmcli.kernels.gradient import Rule
-from rbmcli.mcmc.chains import chain_keys
-from rbmcli.rbm.gibbs import GibbsChains
 from rbmcli.rbm.training.batches import Batches
 from rbmcli.rbm.training.learner import Learner
 from rbmcli.rbm.training.settings import Settings
@@ -20,10 +18,9 @@ def test_a_step_is_the_centered_gradient_with_each_phase_averaged_by_its_own_cou
     rng = np.random.default_rng(0)
     rbm = replace(random_rbm(131, 67, scale=0.2), base_bias=np.zeros(131))
     data, model = (1.0 * (rng.random((rows, 131)) < 0.3) for rows in (7, 12))
-    learner = Learner(rbm, data.mean(axis=0), 7, 12)
-    for rows, first in ((data, 0), (model, 7)):
-        chains = GibbsChains(learner.model, chain_keys(0, "test", range(len(rows))), rows)
-        learner.observe(chains.state, first)
+    learner = Learner(rbm, data.mean(axis=0), 7, 12, seed=0)
+    learner.data_rows[:], learner.model_rows[:] = data, model
+    learner.observe(0, fresh=True)
     learner.step(Rule(rate=0.1, l2=0.0))
     offsets = data.mean(axis=0), learner.centering.hidden_offset[:67]
     gradient = reference.centered_gradient(rbm.weights, rbm.hidden_bias, data, model, *offsets)

@@ -6,10 +6,11 @@ import numpy as np
 
 from rbmcli.core.arrays import Floats
 from rbmcli.core.workers import share
-from rbmcli.kernels import gibbs, gradient
+from rbmcli.kernels import gradient, phases
 from rbmcli.kernels.layout import aligned_zeros, from_panels, padded
 from rbmcli.kernels.simd import PANEL
-from rbmcli.rbm.gibbs import pack
+from rbmcli.mcmc.chains import chain_keys
+from rbmcli.rbm.gibbs import new_state, pack, sweep_work
 from rbmcli.rbm.model import RBM
 
 # The hidden offsets follow the data's hidden means at this rate an update.
@@ -21,15 +22,22 @@ class Learner:
     which value of a bit is called 1. The offsets are folded into the biases at every step.
     """
 
-    def __init__(self, start: RBM, data_mean: Floats, data_rows: int, model_rows: int) -> None:
+    def __init__(
+        self, start: RBM, data_mean: Floats, data_rows: int, model_rows: int, seed: int
+    ) -> None:
         assert start.base_bias is not None
         self._start = start
         self.model = pack(start, start.base_bias)
         visible, hidden = self.model.visible_bias.size, self.model.hidden_bias.size
         rows = data_rows + model_rows
-        self.data_rows = data_rows
-        self.phases = gradient.Phases(
-            visible=aligned_zeros(rows, visible),
+        self.state = new_state(self.model, chain_keys(seed, "training", range(rows)))
+        self.data_rows = self.state.visible[:data_rows, : start.units]
+        self.model_rows = self.state.visible[data_rows:, : start.units]
+        self.sweeps = 0
+        self.phases = phases.Phases(
+            visible=self.state.visible,
+            data_rows=data_rows,
+            hidden_units=start.hidden_units,
             hidden=aligned_zeros(hidden // PANEL, rows, PANEL),
             shares=np.repeat([1 / data_rows, -1 / model_rows], [data_rows, model_rows]).astype(
                 "f4"
@@ -49,10 +57,15 @@ class Learner:
         panels = np.arange(visible // PANEL, dtype=np.int32)
         self._panels = np.concatenate([panels[::2], panels[1::2]])
 
-    def observe(self, state: gibbs.State, first_row: int) -> None:
-        """Take chains, whose fields are current, as the phases' rows from `first_row` on."""
-        self.phases.visible[first_row : first_row + len(state.visible)] = state.visible
-        gradient.hidden_means(state.hidden_field, self._start.hidden_units, self.phases, first_row)
+    def observe(self, sweeps: int, *, fresh: bool) -> None:
+        """Sweep `model_rows`, which are `fresh` if they were just set, and measure both phases."""
+        moves, parts = phases.Moves(self.sweeps, sweeps, fresh), len(self._rows)
+
+        def job(start: int, stop: int) -> None:
+            phases.observe(self.model, self.state, self.phases, moves, (start, stop, parts))
+
+        share(job, parts, sweep_work(self.model) * (parts + sweeps * len(self.model_rows)))
+        self.sweeps += sweeps
 
     def step(self, rule: gradient.Rule) -> None:
         model, centering = self.model, self.centering
@@ -76,6 +89,6 @@ class Learner:
 
     def _measure_hidden(self) -> None:
         gap, offset = self.centering.hidden_gap, self.centering.hidden_offset
-        gradient.sum_hidden(self.phases, self._rows, gap)
-        gradient.sum_hidden(self.phases, self._rows[: self.data_rows], self._data_hidden)
+        phases.sum_hidden(self.phases, self._rows, gap)
+        phases.sum_hidden(self.phases, self._rows[: len(self.data_rows)], self._data_hidden)
         offset += OFFSET_RATE * (self._data_hidden - offset)

@@ -28,18 +28,17 @@ def train(rows: Rows, settings: Settings) -> RBM:
     batches = Batches(rows, settings.batch_size, settings.seed)
     persistent = settings.method == "pcd"
     count = settings.chains if persistent else batches.size
-    learner = Learner(initial_rbm(rows, settings), rows.mean(), batches.size, count)
-    data = GibbsChains(learner.model, chain_keys(settings.seed, "data", range(batches.size)))
-    chains = data
-    if persistent:
-        chains = GibbsChains(learner.model, chain_keys(settings.seed, "chains", range(count)))
+    learner = Learner(initial_rbm(rows, settings), rows.mean(), batches.size, count, settings.seed)
+    learner.model_rows[:] = GibbsChains(
+        learner.model, chain_keys(settings.seed, "start", range(count))
+    ).rows()
     updates = settings.total_updates(len(rows))
     with task("training", updates, "updates") as progress:
         for update in range(updates):
-            data.set_rows(batches.take(update))
-            learner.observe(data.state, 0)
-            chains.advance(settings.gibbs_steps, rebuild=persistent)
-            learner.observe(chains.state, batches.size)
+            learner.data_rows[:] = batches.take(update)
+            if not persistent:
+                learner.model_rows[:] = learner.data_rows
+            learner.observe(settings.gibbs_steps, fresh=update == 0 or not persistent)
             learner.step(Rule(settings.learning_rate * (1 - update / updates), settings.l2))
             progress.update(1)
     if not np.isfinite(learner.model.to_hidden).all():

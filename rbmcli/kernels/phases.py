@@ -1,0 +1,73 @@
+"""The rows that a gradient averages over: the data's first, then the model's."""
+
+from typing import NamedTuple
+
+from numpy import float32 as f32
+
+from rbmcli.core.arrays import Floats, Integers
+from rbmcli.kernels.changes import add_rows
+from rbmcli.kernels.gibbs import Packed, State, sweep
+from rbmcli.kernels.jit import helper, kernel
+from rbmcli.kernels.maths import sigmoid32
+from rbmcli.kernels.simd import PANEL, splat, store
+
+
+class Phases(NamedTuple):
+    """Each row's visible values, its hidden means in panels, and its share of the gradient.
+
+    The shares of the data's rows sum to 1, and those of the model's rows to −1.
+    """
+
+    visible: Floats
+    hidden: Floats
+    shares: Floats
+    data_rows: int
+    hidden_units: int
+
+
+class Moves(NamedTuple):
+    """The model's rows have made `step` sweeps, and make `sweeps` more. `fresh` ones are new."""
+
+    step: int
+    sweeps: int
+    fresh: bool
+
+
+@kernel
+def observe(
+    model: Packed, state: State, phases: Phases, moves: Moves, part: tuple[int, int, int]
+) -> None:
+    """Move the model's rows, and find every row's hidden means. `state` holds the same rows.
+
+    This call does from part[0] to part[1] of part[2] parts of each phase, so that one hand-over
+    between threads serves both.
+    """
+    for first, last in ((0, phases.data_rows), (phases.data_rows, phases.shares.size)):
+        start = first + (last - first) * part[0] // part[2]
+        stop = first + (last - first) * part[1] // part[2]
+        # The flags are variables, since a constant would make Numba compile `sweep` again.
+        is_data = last == phases.data_rows
+        rebuild = is_data or moves.fresh
+        sweep(model, state, start, stop, moves.step, 0 * moves.sweeps, rebuild)
+        if not is_data:
+            sweep(model, state, start, stop, moves.step, moves.sweeps, not rebuild)
+        _hidden_means(state.hidden_field, phases, start, stop)
+
+
+@helper
+def _hidden_means(fields: Floats, phases: Phases, start: int, stop: int) -> None:
+    """Padding keeps a zero mean, and so never gains a weight."""
+    for row in range(start, stop):
+        for panel in range(len(phases.hidden)):
+            field = fields[row, panel * PANEL : min((panel + 1) * PANEL, phases.hidden_units)]
+            means = phases.hidden[panel, row]
+            for j in range(field.size):
+                # A floor far below any effect keeps slow subnormal numbers out of the sums.
+                means[j] = sigmoid32(max(field[j], f32(-30)))
+
+
+@kernel
+def sum_hidden(phases: Phases, rows: Integers, out: Floats) -> None:
+    """out = Σ share × hidden means, over `rows`, which count up from 0."""
+    for panel in range(len(phases.hidden)):
+        store(out, panel * PANEL, add_rows(splat(0), phases.hidden[panel], rows, phases.shares))
