@@ -11,8 +11,9 @@ import numpy as np
 from rbmcli.core.arrays import Array, Floats, Integers
 from rbmcli.kernels.changes import Changes, clear, copy, propagate, record_changes
 from rbmcli.kernels.jit import helper, kernel
-from rbmcli.kernels.maths import dot, softplus_excess, sum_positive
+from rbmcli.kernels.maths import larger, softplus_excess
 from rbmcli.kernels.random import subkey
+from rbmcli.kernels.simd import PANEL, load, splat, total
 from rbmcli.kernels.units import draw_hidden, draw_visible
 
 # This many chains share each panel of weights while it is in cache.
@@ -143,7 +144,12 @@ def _rebuild_hidden_field(
 def _log_ratio(model: Packed, state: State, chain: int, beta: np.float32) -> float:
     """The change in the chain's unnormalised log p(v) if its beta became `beta`."""
     visible, field, old = state.visible[chain], state.hidden_field[chain], state.betas[chain]
-    slope = dot(model.visible_bias, visible) - dot(model.base_bias, visible) + sum_positive(field)
+    slopes = splat(0)
+    for at in range(0, visible.size, PANEL):
+        lean = load(model.visible_bias, at) - load(model.base_bias, at)
+        slopes = slopes + lean * load(visible, at)
+    for at in range(0, field.size, PANEL):
+        slopes = slopes + larger(load(field, at), 0)
     # Padding has a zero field, which adds the same to both terms.
     excess = softplus_excess(field, beta) - softplus_excess(field, old)
-    return float((np.float64(beta) - np.float64(old)) * slope + excess)
+    return float((np.float64(beta) - np.float64(old)) * total(slopes) + excess)

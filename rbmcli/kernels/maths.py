@@ -1,33 +1,45 @@
 """Exponentials and sums in forms that vectorise. Numba's own exp is a scalar library call."""
 
 import math
+from typing import Any
 
 import numpy as np
-from numpy import float32 as f32
-from numpy import int32 as i32
 
 from rbmcli.core.arrays import Floats
-from rbmcli.kernels.jit import inlined, reduction
-from rbmcli.kernels.simd import PANEL
+from rbmcli.kernels.jit import helper, inlined, reduction
+from rbmcli.kernels.simd import (
+    PANEL,
+    absolute,
+    if_below,
+    load,
+    product,
+    rounded,
+    times_power_of_two,
+)
 
 _LOG2_E = 1 / math.log(2)
 _TAYLOR = tuple(1 / math.factorial(n) for n in range(11, -1, -1))
 
 
 @inlined
-def exp32(x: np.float32) -> np.float32:
-    """exp(x), saturating at 2^±100. The polynomial is a fit to 2^f on ±1/2, good to 2e-7."""
-    t = min(max(x * f32(_LOG2_E), f32(-100)), f32(100))
-    whole = np.rint(t)
-    f = t - whole
-    p = (f32(0.0013218672) * f + f32(0.0096716983)) * f + f32(0.05550893)
-    p = ((p * f + f32(0.24022238)) * f + f32(0.69314688)) * f + f32(1)
-    return f32(p * i32((i32(whole) + 127) << 23).view(f32))
+def larger(left: Any, right: Any) -> Any:
+    return if_below(right, left, left, right)
 
 
 @inlined
-def sigmoid32(x: np.float32) -> np.float32:
-    return f32(1) / (f32(1) + exp32(-x))
+def exp(x: Any) -> Any:
+    """Of a panel, saturating at 2^±100. The polynomial is a fit to 2^f on ±1/2, good to 2e-7."""
+    t = larger(x * _LOG2_E, -100)
+    t = if_below(t, 100, t, 100)
+    whole = rounded(t)
+    f = t - whole
+    p = (0.0013218672 * f + 0.0096716983) * f + 0.05550893
+    return times_power_of_two(((p * f + 0.24022238) * f + 0.69314688) * f + 1, whole)
+
+
+@inlined
+def sigmoid(x: Any) -> Any:
+    return 1 / (1 + exp(-1 * x))
 
 
 @inlined
@@ -43,36 +55,18 @@ def exp_negative64(x: float) -> float:
     return float(p * np.int64((shifted.view(np.int64) + 1023) << 52).view(np.float64))
 
 
-@reduction
-def dot(first: Floats, second: Floats) -> np.float32:
-    total = f32(0)
-    for i in range(first.size):
-        total += first[i] * second[i]
-    return total
-
-
-@reduction
-def sum_positive(values: Floats) -> np.float32:
-    total = f32(0)
-    for i in range(values.size):
-        total += max(values[i], f32(0))
-    return total
-
-
-@reduction
+@helper
 def softplus_excess(values: Floats, scale: np.float32) -> float:
     """Σ softplus(x) − max(x, 0) over x = scale × values, for whole panels.
 
-    That is Σ log(1 + exp(−|x|)). A panel's 64 factors fit a float32, so it needs one logarithm.
+    That is Σ log(1 + exp(−|x|)), which is the logarithm of a product of factors of at most 2.
     """
-    total = 0.0
-    for start in range(0, values.size, PANEL):
-        panel = values[start : start + PANEL]
-        product = f32(1)
-        for i in range(panel.size):
-            product *= f32(1) + exp32(-abs(scale * panel[i]))
-        total += math.log(np.float64(product))
-    return total
+    logs, running = 0.0, 1.0
+    for offset in range(0, values.size, PANEL):
+        running *= product(1 + exp(-scale * absolute(load(values, offset))))
+        if running > 1e280:
+            logs, running = logs + math.log(running), 1.0
+    return logs + math.log(running)
 
 
 @reduction
@@ -80,9 +74,9 @@ def sum_softplus64(values: Floats) -> float:
     total = 0.0
     for start in range(0, values.size, 1000):  # 1,000 factors of at most 2 fit a float64.
         part = values[start : start + 1000]
-        product = 1.0
+        factors = 1.0
         for i in range(part.size):
             total += max(part[i], 0.0)
-            product *= 1.0 + exp_negative64(abs(part[i]))
-        total += math.log(product)
+            factors *= 1.0 + exp_negative64(abs(part[i]))
+        total += math.log(factors)
     return total

@@ -7,7 +7,6 @@ from numpy import float32 as f32
 
 from rbmcli.core.arrays import Array, Floats, Integers
 from rbmcli.kernels.jit import inlined, kernel
-from rbmcli.kernels.maths import exp32
 from rbmcli.kernels.proposals import Proposal, Workspace, propose
 from rbmcli.kernels.random import subkey, uniform
 from rbmcli.kernels.spins import Couplings, compute_field, coupling, flip
@@ -88,7 +87,7 @@ def _accept(
         rise += f32(2) * spins[site] * field[site]
         for other in flips[:n]:
             rise -= f32(4) * spins[site] * spins[other] * coupling(couplings, site, other)
-    if uniform(key, 1) > exp32(log_q - beta * rise):
+    if uniform(key, 1) > np.exp(log_q - beta * rise):
         return False
     for site in flips:
         flip(couplings, site, spins, field)

@@ -2,14 +2,12 @@
 
 from typing import NamedTuple
 
-from numpy import float32 as f32
-
 from rbmcli.core.arrays import Floats, Integers
 from rbmcli.kernels.changes import add_rows
 from rbmcli.kernels.gibbs import Packed, State, sweep
 from rbmcli.kernels.jit import helper, kernel
-from rbmcli.kernels.maths import sigmoid32
-from rbmcli.kernels.simd import PANEL, splat, store
+from rbmcli.kernels.maths import larger, sigmoid
+from rbmcli.kernels.simd import PANEL, if_below, lane_numbers, load, splat, store
 
 
 class Phases(NamedTuple):
@@ -59,11 +57,10 @@ def _hidden_means(fields: Floats, phases: Phases, start: int, stop: int) -> None
     """Padding keeps a zero mean, and so never gains a weight."""
     for row in range(start, stop):
         for panel in range(len(phases.hidden)):
-            field = fields[row, panel * PANEL : min((panel + 1) * PANEL, phases.hidden_units)]
-            means = phases.hidden[panel, row]
-            for j in range(field.size):
-                # A floor far below any effect keeps slow subnormal numbers out of the sums.
-                means[j] = sigmoid32(max(field[j], f32(-30)))
+            # A floor far below any effect keeps slow subnormal numbers out of the sums.
+            means = sigmoid(larger(load(fields[row], panel * PANEL), -30))
+            real = phases.hidden_units - panel * PANEL
+            store(phases.hidden[panel], row * PANEL, if_below(lane_numbers(), real, means, 0))
 
 
 @kernel

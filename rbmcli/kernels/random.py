@@ -5,8 +5,6 @@ Keys derive from (stream, chain, step), so results never depend on threads or ch
 
 import numpy as np
 from numpy import float32 as f32
-from numpy import int32 as i32
-from numpy import uint32 as u32
 from numpy import uint64 as u64
 
 from rbmcli.kernels.jit import inlined
@@ -23,13 +21,8 @@ def subkey(key: np.uint64, index: int) -> np.uint64:
 
 @inlined
 def uniform(key: np.uint64, index: int) -> np.float32:
-    """A number in (0, 1]. It mixes 32-bit words, which vectorise, and takes in the whole key."""
-    x = u32(u32(key) + u32(u32(index) * u32(0x9E3779B9)))
-    x = u32(u32(x ^ (x >> u32(16))) * u32(0x21F0AAAD))
-    x = u32(x ^ (x >> u32(15)) ^ u32(key >> u64(32)))
-    x = u32(x * u32(0x735A2D97))
-    x = u32(u32(x ^ (x >> u32(15))) * u32(0x846CA68B))
-    return f32(f32(i32(x >> u32(1))) * f32(2.0**-31) + f32(2.0**-32))
+    """A number in (0, 1]. `simd.uniforms` gives a panel of them."""
+    return f32(f32(np.int64(subkey(key, index) >> u64(2)) + 1) * f32(2.0**-62))
 
 
 @inlined

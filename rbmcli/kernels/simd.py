@@ -17,6 +17,7 @@ from numba.extending import intrinsic, lower_builtin, models, register_model, ty
 PANEL = 64
 
 _INT = ir.IntType(32)
+_WORDS = ir.VectorType(_INT, PANEL)
 _VECTOR = ir.VectorType(ir.FloatType(), PANEL)
 
 
@@ -73,6 +74,17 @@ def _call(builder: Any, name: str, *values: Any) -> Any:
     return builder.call(function, values)
 
 
+def _words(value: int) -> Any:
+    return _WORDS([value] * PANEL)
+
+
+def _reduce(builder: Any, combine: Any, panel: Any) -> Any:
+    while (half := panel.type.count // 2) > 0:
+        halves = (list(range(half)), list(range(half, 2 * half)))
+        panel = combine(*(_shuffle(builder, panel, lanes) for lanes in halves))
+    return builder.extract_element(panel, _INT(0))
+
+
 def _define_arithmetic(function: Any, instruction: str) -> None:
     def result(left: Any, right: Any) -> Any:
         return _panel if _panel in (left, right) else None
@@ -117,14 +129,56 @@ def if_below(builder: Any, left: Any, right: Any, then: Any, otherwise: Any) -> 
     return builder.select(builder.fcmp_ordered("<", left, right), then, otherwise)
 
 
+@_operation(_panel)
+def lane_numbers(_builder: Any) -> Any:
+    return _VECTOR([float(lane) for lane in range(PANEL)])
+
+
+@_operation(_panel, _panel)
+def absolute(builder: Any, panel: Any) -> Any:
+    return _call(builder, "fabs", panel)
+
+
+@_operation(_panel, _panel)
+def rounded(builder: Any, panel: Any) -> Any:
+    return _call(builder, "rint", panel)
+
+
+@_operation(_panel, _panel, _panel)
+def times_power_of_two(builder: Any, panel: Any, whole: Any) -> Any:
+    """panel × 2^whole, by adding to its exponent bits. The result must be a normal number."""
+    shift = builder.shl(builder.fptosi(whole, _WORDS), _words(23))
+    return builder.bitcast(builder.add(builder.bitcast(panel, _WORDS), shift), _VECTOR)
+
+
+@_operation(_panel, types.uint64, types.intp)
+def uniforms(builder: Any, key: Any, offset: Any) -> Any:
+    """Numbers in (0, 1]: a hash of the whole key and of each lane's position, offset + lane."""
+
+    def spread(value: Any) -> Any:
+        first = builder.insert_element(_WORDS(None), builder.trunc(value, _INT), _INT(0))
+        return _shuffle(builder, first, [0] * PANEL)
+
+    def mix(x: Any, shift: int, factor: int) -> Any:
+        return builder.mul(builder.xor(x, builder.lshr(x, _words(shift))), _words(factor))
+
+    stride = 0x9E3779B9
+    x = spread(builder.add(key, builder.mul(offset, offset.type(stride))))
+    x = builder.add(x, _WORDS([lane * stride % 2**32 for lane in range(PANEL)]))
+    x = builder.xor(mix(x, 16, 0x21F0AAAD), spread(builder.lshr(key, key.type(32))))
+    x = mix(mix(x, 15, 0x735A2D97), 15, 0x846CA68B)
+    odd = builder.sitofp(builder.or_(builder.lshr(x, _words(1)), _words(1)), _VECTOR)
+    return builder.fmul(odd, _VECTOR([2.0**-31] * PANEL))
+
+
 @_operation(types.float32, _panel)
 def total(builder: Any, panel: Any) -> Any:
-    while (half := panel.type.count // 2) > 0:
-        lanes = list(range(2 * half))
-        panel = builder.fadd(
-            *(_shuffle(builder, panel, part) for part in (lanes[:half], lanes[half:]))
-        )
-    return builder.extract_element(panel, _INT(0))
+    return _reduce(builder, builder.fadd, panel)
+
+
+@_operation(types.float32, _panel)
+def product(builder: Any, panel: Any) -> Any:
+    return _reduce(builder, builder.fmul, panel)
 
 
 @_operation(types.uint64, _panel, _panel)

@@ -3,22 +3,31 @@ import pytest
 from numba import njit
 from scipy.stats import kstest
 
-from rbmcli.kernels.maths import exp32, softplus_excess, sum_softplus64
-from rbmcli.kernels.random import subkey, uniform
+from rbmcli.kernels.maths import exp, softplus_excess, sum_softplus64
+from rbmcli.kernels.random import subkey
+from rbmcli.kernels.simd import PANEL, load, store, uniforms
 
 
 @njit
-def uniforms(keys, count):
-    out = np.empty((keys, count))
+def random_rows(keys):
+    out = np.empty((keys, 2 * PANEL), np.float32)
     for k in range(keys):
-        for n in range(count):
-            out[k, n] = uniform(subkey(np.uint64(0), k), n)
+        for at in (0, PANEL):
+            store(out[k], at, uniforms(subkey(np.uint64(0), k), at))
     return out
 
 
-def test_exp32_is_good_to_float32_rounding():
-    x = np.linspace(-20, 20, 4001, dtype=np.float32)
-    error = np.array([exp32(value) for value in x]) / np.exp(x.astype(float)) - 1
+@njit
+def exps(x):
+    out = np.empty_like(x)
+    for at in range(0, x.size, PANEL):
+        store(out, at, exp(load(x, at)))
+    return out
+
+
+def test_exp_is_good_to_float32_rounding():
+    x = np.linspace(-20, 20, 4096, dtype=np.float32)
+    error = exps(x) / np.exp(x.astype(float)) - 1
     assert (abs(error) < 3e-7 + 1e-7 * abs(x)).all()
 
 
@@ -32,9 +41,9 @@ def test_softplus_sums(scale):
 
 
 def test_uniforms_are_uniform_and_uncorrelated_across_units_and_keys():
-    u = uniforms(20_000, 70)
+    u = random_rows(20_000).astype(float)
     assert 0 < u.min() <= u.max() <= 1
     assert kstest(u.ravel(), "uniform").pvalue > 1e-4
     lagged = np.hstack([u[1:], u[:-1]])
-    correlations = np.corrcoef(lagged.T) - np.eye(140)
+    correlations = np.corrcoef(lagged.T) - np.eye(256)
     assert abs(correlations).max() < 5.5 / np.sqrt(len(u))
