@@ -1,11 +1,15 @@
 """Which columns of a table are modelled, and which are kept beside the results."""
 
+import logging
 import re
 from collections import Counter
+from collections.abc import Sequence
 
 from rbmcli.core.coding import Coding
 from rbmcli.core.errors import RbmError
 from rbmcli.io.table import ReadOptions, Table, listed, quoted
+
+log = logging.getLogger(__name__)
 
 GLYPH_NAME = "name"  # what --keep calls the name of a glyph
 
@@ -64,12 +68,25 @@ def matched(table: Table, options: ReadOptions, coding: Coding) -> list[int]:
     if coding.width in (table.width, len(trimmed)) and options.columns is None:
         original = range(table.width) if table.width == coding.width else trimmed
         if set(columns := [original[column] for column in coding.columns]) <= set(offered):
+            _note_layout(table, original, columns)
             return columns
     also = f" (or the original {coding.width})" if coding.width != coding.units else ""
     raise RbmError(
         f"{table.name} has {len(trimmed)} columns, but the model takes {coding.units}{also}. "
         "Check the file, or choose columns with --columns or --ignore."
     )
+
+
+def _note_layout(table: Table, original: Sequence[int], columns: list[int]) -> None:
+    """Rows written with --keep can have the original width too, but their extra cells come last."""
+    left_out = [str(column + 1) for column in _without(list(original), columns)]
+    if left_out and table.header is None and columns != list(original[: len(columns)]):
+        log.info(
+            "%s is read like the model's own data, without column %s. "
+            "If --keep wrote it, name its last columns with --keep or --ignore.",
+            table.name,
+            listed(left_out),
+        )
 
 
 def _by_name(table: Table, offered: dict[int, str], wanted: tuple[str, ...]) -> list[int]:

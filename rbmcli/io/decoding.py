@@ -1,5 +1,6 @@
 """From a table's cells to bits."""
 
+import shlex
 from collections.abc import Iterator
 
 import numpy as np
@@ -12,6 +13,7 @@ from rbmcli.io import cells, columns
 from rbmcli.io.table import Chunk, ReadOptions, Table, quoted
 
 BATCH_ROWS = 1024
+MOST_LABEL_COLUMNS = 10  # with more faulty columns than this, the data itself is not two-valued
 
 
 class Decoder:
@@ -93,20 +95,27 @@ class Decoder:
         self._spellings = [levels for levels, fit in fits.items() if fit.all()]
         if not self._spellings:
             levels = max(fits, key=lambda levels: int(fits[levels].sum()))
-            row, unit = np.argwhere(~fits[levels])[0]
-            raise self._not_a_bit(chunk, int(row), self._columns[unit], levels)
+            raise self._not_a_bit(chunk, ~fits[levels], levels)
 
-    def _not_a_bit(self, chunk: Chunk, row: int, column: int, levels: Levels) -> RbmError:
-        table, value = self._table, cells.text(chunk.cells[row, column])
-        remedy = (
-            "Only two-valued data is modelled: threshold the images first."
-            if table.shape
-            else f"Leave out a label or identifier column with --ignore {column + 1}, "
-            "or name a mark for unknown cells with --missing."
-        )
+    def _not_a_bit(self, chunk: Chunk, misfits: Array, levels: Levels) -> RbmError:
+        row, unit = np.argwhere(misfits)[0]
+        column = self._columns[unit]
+        value = cells.text(chunk.cells[row, column])
         return RbmError(
-            f"{table.locate(chunk, row, column)}: "
-            f"{quoted(value)} is neither {levels[0]} nor {levels[1]}.\n{remedy}"
+            f"{self._table.locate(chunk, row, column)}: {quoted(value)} "
+            f"is neither {levels[0]} nor {levels[1]}.\n{self._remedy(value, misfits)}"
+        )
+
+    def _remedy(self, value: str, misfits: Array) -> str:
+        if value.startswith(("[", "{")):
+            return "JSON and bracketed lists are not read. Write the rows as CSV."
+        faulty = [str(self._columns[unit] + 1) for unit in np.flatnonzero(misfits.any(axis=0))]
+        if self._table.shape or len(faulty) > MOST_LABEL_COLUMNS or misfits.any(axis=0).all():
+            return "Only two-valued data is modelled: threshold or recode the values first."
+        ignored = ",".join(filter(None, [self._options.ignore, *faulty]))
+        return (
+            f"Leave out label or identifier columns with --ignore {shlex.quote(ignored)}, "
+            "or name a mark for unknown cells with --missing."
         )
 
 

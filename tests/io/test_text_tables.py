@@ -75,6 +75,11 @@ def test_text_as_people_save_it(save, content, names):
         ("a,b,c\n", "no rows"),
         (BODY + "1,0\n", "line 4: expected 3 columns, found 2"),
         ("1,0\n" + BODY, "line 1: expected 3 columns, found 2"),
+        ("a,b\n" + BODY, "line 1: expected 3 columns, found 2"),
+        ("a,b,c,d\n" + BODY, "line 1: expected 3 columns, found 4"),
+        ("Real p1 1 0\nReal p2 0 1\n", "--ignore 1,2,"),
+        ("0.5,0.2\n0.1,0.9\n", "threshold"),
+        ('{"state": [0, 1, 1]}\n{"state": [1, 0, 1]}\n', "JSON"),
         ("1,x,0\n" + BODY, 'line 1, column 2: "x"'),
         ("0,2,1\n" + BODY, 'line 1, column 2: "2"'),
         ("0.5,0.2,0.7\n" + BODY, 'line 1, column 1: "0.5"'),
@@ -94,6 +99,15 @@ def test_text_as_people_save_it(save, content, names):
 def test_bad_text_is_refused_with_its_place(save, content, message):
     with pytest.raises(RbmError, match=message):
         read_dataset(save(content))
+
+
+def test_a_first_line_of_0_1_is_a_row(save):
+    assert_array_equal(streamed(save("0,1\n1,0\n")), [[0, 1], [1, 0]])
+
+
+def test_the_suggested_ignore_includes_the_one_given(save):
+    with pytest.raises(RbmError, match="--ignore 1,2,"):
+        read_dataset(save("Real p1 1 0\nReal p2 0 1\n"), ReadOptions(ignore="1"))
 
 
 def test_choosing_and_keeping_columns(save):
@@ -128,6 +142,15 @@ def test_a_stored_coding_reads_any_clear_spelling(save, content):
 def test_rows_that_do_not_fit_the_model_are_refused(save, content, coding, message):
     with pytest.raises(RbmError, match=message):
         streamed(save(content), coding)
+
+
+def test_rows_with_kept_cells_are_not_mistaken_for_the_original_in_silence(save, caplog):
+    caplog.set_level("INFO", "rbmcli")
+    path = save("1,0,0,1\n")
+    assert_array_equal(streamed(path, LABELLED, keep="4"), [[1, 0, 0]])
+    assert not caplog.text
+    assert_array_equal(streamed(path, LABELLED), [[0, 0, 1]])
+    assert "without column 1" in caplog.text
 
 
 def test_missing_cells(save):

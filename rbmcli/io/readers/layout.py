@@ -116,6 +116,8 @@ class _Judge:
         if not rest or not cells.is_text(filled[0], self._missing):
             return False
         if len(row.cells) != width:
+            if self._is_ragged_header(row, rest[0]):
+                return False
             allowed = len(filled) // 3 if self._delimiter == SPACES else 0  # "Survey wave 1"
             return sum(map(self._is_value, filled)) <= allowed
         following = tuple(map(from_cell, rest[0].cells))
@@ -124,6 +126,17 @@ class _Judge:
         # The lower of two lines of words is the header, where the rows below hold numbers.
         words = not any(map(self._is_value, [*filled, *following]))
         return words and any(map(self.looks_like_data, rest))
+
+    def _is_ragged_header(self, row: Record, below: Record) -> bool:
+        """Names right above the rows, one too many or too few: skipping them would hide a fault."""
+        return (
+            self._delimiter != SPACES
+            and below.line == row.line + 1
+            and len(row.cells) > 1
+            and abs(len(row.cells) - len(below.cells)) == 1
+            and all(map(cells.is_text, row.cells))
+            and self.looks_like_data(below)
+        )
 
     def _is_header(self, names: tuple[str, ...], rest: list[Record]) -> bool:
         if self._delimiter == BARE:
