@@ -1,0 +1,163 @@
+"""Finite Markov chains: checking a user's matrix and target, then analysing or running them."""
+
+import logging
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from rbmcli.core.arrays import Floats
+from rbmcli.core.errors import RbmError
+from rbmcli.core.seeds import generator
+from rbmcli.io.matrix import Matrix
+from rbmcli.io.table import listed, quoted
+from rbmcli.mcmc import transitions
+from rbmcli.mcmc.markov import analyse
+
+log = logging.getLogger(__name__)
+
+_FLOAT_ERROR = 1e-6  # of a row's sum: covers float32
+_MOST_ROUNDING = 0.025  # admits six times 0.17
+
+
+@dataclass(frozen=True)
+class Chain:
+    matrix: Floats
+    names: tuple[str, ...] = ()
+    target: Floats | None = None
+    acceptance_rate: float | None = None
+
+    def state(self, text: str | None) -> int:
+        """The state, from 0, that --start gives by number from 1 or by name."""
+        if text is None:
+            return 0
+        if text.isdecimal() and 1 <= int(text) <= len(self.matrix):
+            return int(text) - 1
+        if not text.isdecimal() and self.names.count(text) == 1:
+            return self.names.index(text)
+        raise RbmError(
+            f"--start: there is no state {quoted(text)}. "
+            f"Give a number from 1 to {len(self.matrix)}."
+        )
+
+
+def chain_from(table: Matrix) -> Chain:
+    rows, width = table.values.shape
+    if rows != width:
+        raise RbmError(
+            f"{table.name} is not square: it is {rows} x {width}. Give a row and a column for "
+            "each state, and remove any line or column that only numbers them."
+        )
+    for row, column in np.argwhere(table.values < 0)[:1]:
+        raise RbmError(
+            f"{table.name}, row {row + 1}, column {column + 1}: {table.values[row, column]:g} "
+            "is negative. Entries must be probabilities, not rates."
+        )
+    if names := table.row_names or table.column_names:
+        log.info("%s: states 1 to %d are %s.", table.name, rows, listed(names))
+    order = _order(table.column_names, names, table.name)
+    return Chain(_normalised(table.values[:, order] if order else table.values, table.name), names)
+
+
+def with_target(proposal: Chain, weights: Matrix) -> Chain:
+    """The Metropolis-Hastings chain that draws its proposals from another."""
+    target = _target(weights, proposal)
+    matrix, acceptance_rate = transitions.metropolis_hastings(proposal.matrix, target)
+    return replace(proposal, matrix=matrix, target=target, acceptance_rate=acceptance_rate)
+
+
+def report(chain: Chain, start: int = 0, steps: int | None = None) -> dict[str, Any]:
+    analysis = analyse(chain.matrix)
+    result = analysis.report()
+    unique = len(analysis.stationary) == 1
+    if unique and analysis.period == 1 and analysis.spectral_gap == 0:
+        log.warning("the spectral gap is positive, but too small to tell from rounding.")
+    if chain.target is not None:
+        result["acceptance_rate"] = chain.acceptance_rate
+        result["stationary_error"] = float(np.abs(analysis.stationary - chain.target).max())
+        if not unique:
+            log.warning(
+                "the chain does not reach the target from every start. "
+                "Propose moves that connect its closed classes in both directions."
+            )
+    if steps is not None:
+        result["distribution"] = transitions.distribution_after(chain.matrix, start, steps).tolist()
+    return result
+
+
+def simulate(chain: Chain, start: int, length: int, seed: int) -> Iterator[list[int]]:
+    """Blocks of one path's states, counted from 1."""
+    for block in transitions.path(chain.matrix, start, length, generator(seed, "markov")):
+        yield [state + 1 for state in block]
+
+
+def _order(given: tuple[str, ...], wanted: tuple[str, ...], name: str) -> list[int] | None:
+    """Where each wanted state is among the given ones, or None to match them by position."""
+    if given == wanted or not set(given) & set(wanted):
+        return None
+    if sorted(given) != sorted(set(wanted)):
+        raise RbmError(
+            f"{name} names the states {listed(given)}, but the matrix's are {listed(wanted)}. "
+            "Use the same names, once each."
+        )
+    return [given.index(state) for state in wanted]
+
+
+def _normalised(matrix: Floats, name: str) -> Floats:
+    sums = matrix.sum(axis=1)
+    errors = np.abs(sums - 1)
+    if errors.max() > _FLOAT_ERROR:
+        row = int(errors.argmax())
+        # Columns that are exact are better evidence than rows that are nearly so.
+        exact_columns = np.abs(matrix.sum(axis=0) - 1).max() <= _FLOAT_ERROR
+        faulty = [state for state, values in enumerate(matrix) if not _sums_to_one(values)]
+        if faulty or exact_columns:
+            raise _bad_sum(matrix, faulty[0] if faulty else row, name)
+        log.warning(
+            "%s: row %d sums to %.7g. Taking that for rounding, rows are rescaled to sum to 1.",
+            name,
+            row + 1,
+            sums[row],
+        )
+    rescaled: Floats = matrix / sums[:, None]
+    return rescaled
+
+
+def _sums_to_one(values: Floats) -> bool:
+    """Whether rounding to the decimals shown, two or more, explains the sum."""
+    error = abs(values.sum() - 1) + 1e-12
+    if error > _MOST_ROUNDING:
+        return False
+    decimals = next((d for d in range(2, 7) if (values.round(d) == values).all()), 7)
+    return bool(error < max(np.count_nonzero(values) * 0.5 * 10.0**-decimals, 0.0011))
+
+
+def _bad_sum(matrix: Floats, row: int, name: str) -> RbmError:
+    remedy = "Each row holds the probabilities of the moves from one state."
+    if all(map(_sums_to_one, matrix.T)):
+        remedy = "The columns do sum to 1: transpose the matrix, so that row i is the moves from i."
+    return RbmError(f"{name}: row {row + 1} sums to {matrix[row].sum():.7g}, not 1. {remedy}")
+
+
+def _target(weights: Matrix, proposal: Chain) -> Floats:
+    states, (rows, width) = len(proposal.matrix), weights.values.shape
+    if sorted((rows, width)) != [1, states]:
+        raise RbmError(
+            f"{weights.name} holds {rows} x {width} weights, but the matrix has {states} states. "
+            "Give one weight a state, in one row or one column."
+        )
+    values = weights.values.ravel()
+    for state in np.flatnonzero(values < 0)[:1]:
+        raise RbmError(
+            f"{weights.name}: weight {state + 1} is negative ({values[state]:g}). "
+            "Give weights, not energies or logarithms."
+        )
+    if not values.any():
+        raise RbmError(f"{weights.name}: every weight is 0. At least one must be positive.")
+    names = weights.column_names if rows == 1 else weights.row_names
+    if order := _order(names, proposal.names, weights.name):
+        values = values[order]
+    scaled = values / values.max()  # The sum itself might overflow.
+    target: Floats = scaled / scaled.sum()
+    return target
