@@ -9,9 +9,10 @@ from sklearn.neural_network import BernoulliRBM
 from benchmarks.harness import Comparison
 from benchmarks.mnist import digits, published_model
 from rbmcli.core.rows import Rows
-from rbmcli.mcmc.chains import Plan, draw_samples
+from rbmcli.mcmc.chains import Method
+from rbmcli.mcmc.drawing import Drawing, Plan
 from rbmcli.rbm.model import RBM
-from rbmcli.rbm.sampling import chain_starter
+from rbmcli.rbm.sampling import rbm_sampler
 
 
 def comparisons(data: Path) -> Iterator[Comparison]:
@@ -24,7 +25,7 @@ def _against_sklearn(name: str, rbm: RBM, start: Rows, chains: int, sweeps: int)
     peer.components_ = np.ascontiguousarray(rbm.weights.T)
     peer.intercept_visible_, peer.intercept_hidden_ = rbm.visible_bias, rbm.hidden_bias
     plan = Plan(chains, steps=10 * sweeps, chains=chains, thin=1)
-    starter = chain_starter(rbm, "gibbs", 0, start)
+    sampler = rbm_sampler(rbm, Method("gibbs"), 0, start)
 
     def run_peer() -> None:
         visible = start.take(slice(chains))
@@ -32,7 +33,7 @@ def _against_sklearn(name: str, rbm: RBM, start: Rows, chains: int, sweeps: int)
             visible = peer.gibbs(visible)
 
     def run_ours() -> None:
-        list(draw_samples(starter, plan))
+        list(Drawing(sampler, plan))
 
     items = chains * sweeps
     return Comparison(name, "scikit-learn", "chain sweep", run_ours, run_peer, 10 * items, items)

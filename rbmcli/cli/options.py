@@ -90,10 +90,14 @@ def destination(command: Command) -> Command:
         from rbmcli.io.files import check_output
         from rbmcli.io.writers import output_format
 
-        if as_json and (output != "-" or to):
+        # With --diagnose, --json may be meant for the report alone.
+        if as_json and (output != "-" or to) and not rest.get("diagnose"):
             raise click.UsageError("--json prints to standard output. Drop -o and --to.")
         output_format(output, to)
-        check_output(output, inputs=filter(None, map(rest.get, _INPUTS)), force=force)
+        if rest.get("trace") == output:
+            raise click.UsageError("--trace and -o name the same output.")
+        for target in filter(None, (output, rest.get("trace"))):
+            check_output(target, inputs=filter(None, map(rest.get, _INPUTS)), force=force)
         return command(destination=Destination(output, to, as_json), **rest)
 
     return run

@@ -9,19 +9,23 @@ import click
 
 
 def print_report(
-    report: Mapping[str, Any], as_json: bool, units: Mapping[str, str] | None = None
+    report: Mapping[str, Any],
+    as_json: bool,
+    units: Mapping[str, str] | None = None,
+    *,
+    to_stderr: bool = False,
 ) -> None:
     """Print a line for each key with its unit, or one JSON object. Tables leave out None."""
     from rbmcli.io.text_safety import printable
 
     if as_json:
-        print_json_lines([report])
+        click.echo(_json(report), err=to_stderr)
         return
     shown = {key: value for key, value in _plain(report).items() if value is not None}
     width = max(map(len, shown))
     for key, value in shown.items():
         line = f"{key:<{width}}  {printable(_text(value))} {(units or {}).get(key, '')}"
-        click.echo(line.rstrip())
+        click.echo(line.rstrip(), err=to_stderr)
 
 
 def print_json_lines(objects: Iterable[Mapping[str, Any]]) -> None:

@@ -20,7 +20,7 @@ class Destination:
     def send_rows(
         self, batches: Iterable[Batch], coding: Coding, kept_names: Sequence[str] = ()
     ) -> None:
-        if self.as_json:
+        if self.as_json and self.output == "-" and not self.format:
             for batch in batches:
                 records = ({"state": cells} for cells in as_cells(batch.values, coding))
                 send_records(records, batch, kept_names)

@@ -13,7 +13,7 @@ from rbmcli.core.errors import RbmError
 from rbmcli.io import cells, columns
 from rbmcli.io.decoding import no_rows, read_cells
 from rbmcli.io.files import display_name, split_array_name
-from rbmcli.io.readers import READERS, _choose_reader, _open_input, _read_errors
+from rbmcli.io.readers import READERS, choose_reader, open_input, read_errors
 from rbmcli.io.readers.source import Input
 from rbmcli.io.table import Chunk, ReadOptions, Request, Table, quoted
 
@@ -64,9 +64,9 @@ def _open(source: str, options: ReadOptions) -> Iterator[Table]:
     """Fractions become decimals first, or a row of them would pass for a header."""
     path, array = split_array_name(source)
     request = Request(display_name(path), options, array=array, any_numbers=True)
-    with ExitStack() as stack, _read_errors(request):
-        data = _open_input(stack, path, request)
-        reader = _choose_reader(data, request)
+    with ExitStack() as stack, read_errors(request):
+        data = open_input(stack, path, request)
+        reader = choose_reader(data, request)
         if reader is READERS["csv"]:
             text = _decimals("".join(data.text_blocks()))
             data = Input(io.BytesIO(text.encode()), request.name, "utf-8")

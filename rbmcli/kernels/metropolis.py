@@ -6,8 +6,8 @@ import numpy as np
 from numpy import float32 as f32
 
 from rbmcli.core.arrays import Array, Floats, Integers
-from rbmcli.kernels.jit import inlined, kernel
-from rbmcli.kernels.proposals import Proposal, Workspace, propose
+from rbmcli.kernels.jit import helper, inlined, kernel
+from rbmcli.kernels.proposals import Chain, Proposal, Workspace, propose
 from rbmcli.kernels.random import subkey, uniform
 from rbmcli.kernels.spins import Couplings, compute_field, coupling, flip
 
@@ -18,11 +18,11 @@ REBUILD_EVERY = 64
 
 
 class State(NamedTuple):
-    """A row for each chain. Only `free` sites move. `counts` holds (proposed, accepted)."""
+    """Rows of whole panels. Sites move where `free` is 1. `counts` holds (proposed, accepted)."""
 
     spins: Floats
     fields: Floats
-    free: Array
+    free: Floats
     keys: Array
     betas: Floats
     counts: Integers
@@ -39,56 +39,57 @@ def sweep(
     sweeps: int,
 ) -> None:
     """Advance chains start to stop. A sweep is as many steps as the chain has free sites."""
-    size = couplings.thresholds.size
+    size = state.spins.shape[1]
     sites = np.empty(size, np.int64)
     work = Workspace(np.empty(size, np.int64), np.empty(size, f32), np.empty(size, f32))
-    for chain in range(start, stop):
-        spins, field, beta = state.spins[chain], state.fields[chain], state.betas[chain]
-        free = sites[: _list_free(state.free[chain], sites)]
-        proposed = accepted = 0
+    for row in range(start, stop):
+        free = sites[: _list_free(state.free[row], sites)]
+        chain = Chain(state.spins[row], state.fields[row], state.free[row], free, state.betas[row])
         for now in range(step, step + sweeps):
             if now % REBUILD_EVERY == 0:
-                compute_field(couplings, spins, field)
-            sweep_key = subkey(state.keys[chain], now)
-            for n in range(free.size):
-                key = subkey(sweep_key, n)
-                if uniform(key, 0) <= f32(SKIP):
-                    continue
-                count, log_q = propose(proposal, couplings, spins, field, free, beta, key, work)
-                proposed += 1
-                accepted += _accept(couplings, spins, field, work.flips[:count], beta, log_q, key)
-        state.counts[chain, 0] += proposed
-        state.counts[chain, 1] += accepted
+                compute_field(couplings, chain.spins, chain.field)
+            key = subkey(state.keys[row], now)
+            proposed, accepted = _sweep_chain(couplings, proposal, chain, key, work)
+            state.counts[row, 0] += proposed
+            state.counts[row, 1] += accepted
 
 
 @inlined
-def _list_free(free: Array, sites: Integers) -> int:
+def _list_free(free: Floats, sites: Integers) -> int:
     count = 0
     for site in range(free.size):
         sites[count] = site
-        count += free[site]
+        count += free[site] > 0
     return count
 
 
+@helper
+def _sweep_chain(
+    couplings: Couplings, proposal: Proposal, chain: Chain, sweep_key: np.uint64, work: Workspace
+) -> tuple[int, int]:
+    proposed = accepted = 0
+    for n in range(chain.sites.size):
+        key = subkey(sweep_key, n)
+        if uniform(key, 0) > SKIP:
+            count, log_q = propose(proposal, couplings, chain, subkey(key, 1), work)
+            proposed += 1
+            accepted += accept(couplings, chain, work.flips[:count], log_q, uniform(key, 2))
+    return proposed, accepted
+
+
 @inlined
-def _accept(
-    couplings: Couplings,
-    spins: Floats,
-    field: Floats,
-    flips: Integers,
-    beta: np.float32,
-    log_q: np.float32,
-    key: np.uint64,
+def accept(
+    couplings: Couplings, chain: Chain, flips: Integers, log_q: float, chance: np.float32
 ) -> bool:
     """Make the flips with probability min(1, p(new) Q(old|new) / (p(old) Q(new|old)))."""
-    rise = f32(0)
+    spins, rise = chain.spins, f32(0)
     for n in range(flips.size):
         site = flips[n]
-        rise += f32(2) * spins[site] * field[site]
+        rise += f32(2) * spins[site] * chain.field[site]
         for other in flips[:n]:
             rise -= f32(4) * spins[site] * spins[other] * coupling(couplings, site, other)
-    if uniform(key, 1) > np.exp(log_q - beta * rise):
+    if chance > np.exp(f32(log_q - chain.beta * rise)):
         return False
     for site in flips:
-        flip(couplings, site, spins, field)
+        flip(couplings, site, spins, chain.field)
     return True

@@ -44,9 +44,9 @@ def flip(couplings: Couplings, site: int, spins: Floats, field: Floats) -> None:
 
 @helper
 def compute_field(couplings: Couplings, spins: Floats, field: Floats) -> None:
-    for site in range(field.size):
+    for site in range(couplings.thresholds.size):
         field[site] = -couplings.thresholds[site]
-    for site in range(field.size):
+    for site in range(couplings.thresholds.size):
         add_row(couplings, site, spins[site], field)
 
 

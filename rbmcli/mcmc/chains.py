@@ -1,18 +1,16 @@
-"""What every sampler offers, and the loop that draws samples from any of them."""
+"""What every sampler offers."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from typing import Protocol
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 
 from rbmcli.core.arrays import Array, Floats
-from rbmcli.core.progress import Task, task
 from rbmcli.core.seeds import stream_key
-from rbmcli.core.workers import steps_per_call
 
-# Independent chains run this many at a time, which bounds the memory for any number of samples.
-CHAINS_AT_ONCE = 1024
+# Tallies, such as proposals accepted, that add up over batches of chains.
+Counts: TypeAlias = dict[str, Any]
 
 
 class Chains(Protocol):
@@ -27,23 +25,39 @@ class Chains(Protocol):
     def rows(self) -> Floats:
         """Each chain's current state, as a row of data."""
 
+    def counts(self) -> Counts: ...
+
+
+class TemperedChains(Chains, Protocol):
+    """Chains that each have a beta: 0 is a base of independent units, and 1 is the model."""
+
+    @property
+    def betas(self) -> Floats:
+        """It may be written to."""
+
+    def log_ratios(self, betas: Floats) -> Floats:
+        """The change in each chain's unnormalised log-probability if it moved to its new beta."""
+
+    def anneal(self, betas: Floats) -> Floats:
+        """Sweep once at each beta, and return the log importance weight that each chain gains."""
+
 
 @dataclass(frozen=True)
-class Plan:
-    """Each chain makes `steps` sweeps, gives a sample, and gives more every `thin` sweeps."""
+class Sampler:
+    """`start` makes the chains with the given numbers, each of which holds `replicas` states."""
 
-    samples: int
-    steps: int
-    chains: int
-    thin: int
+    start: Callable[[range], Chains]
+    replicas: int = 1
+    details: dict[str, Any] = field(default_factory=dict)
 
-    @property
-    def rounds(self) -> int:
-        return -(-self.samples // self.chains)
 
-    @property
-    def sweeps(self) -> int:
-        return self.steps + (self.rounds - 1) * self.thin
+@dataclass(frozen=True)
+class Method:
+    """A sampler as the user names it. `proposal` and `flips` are for Metropolis-Hastings."""
+
+    name: str = "auto"
+    proposal: str = "single"
+    flips: int = 3
 
 
 def chain_keys(seed: int, purpose: str, numbers: range) -> Array:
@@ -51,26 +65,3 @@ def chain_keys(seed: int, purpose: str, numbers: range) -> Array:
     # The kernels hash these before use. The odd stride is unrelated to their generator's own.
     offsets = np.arange(numbers.start, numbers.stop, dtype=np.uint64) * 0xD1342543DE82EF95
     return np.asarray(offsets + np.uint64(stream_key(seed, purpose)))
-
-
-def draw_samples(start_chains: Callable[[range], Chains], plan: Plan) -> Iterator[Floats]:
-    """Yield the samples in batches. `start_chains` makes the chains with the given numbers."""
-    at_once = CHAINS_AT_ONCE if plan.rounds == 1 else plan.chains
-    remaining = plan.samples
-    with task("sampling", plan.chains * plan.sweeps, "sweeps") as progress:
-        for first in range(0, plan.chains, at_once):
-            numbers = range(first, min(first + at_once, plan.chains))
-            chains = start_chains(numbers)
-            for round_number in range(plan.rounds):
-                _advance(chains, plan.thin if round_number else plan.steps, len(numbers), progress)
-                rows = chains.rows()[:remaining]
-                remaining -= len(rows)
-                yield rows
-
-
-def _advance(chains: Chains, sweeps: int, count: int, progress: Task) -> None:
-    stride = steps_per_call(chains.work)
-    for done in range(0, sweeps, stride):
-        now = min(stride, sweeps - done)
-        chains.advance(now)
-        progress.update(now * count)

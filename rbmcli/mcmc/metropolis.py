@@ -5,8 +5,10 @@ import numpy as np
 from rbmcli.core.arrays import Array, Floats
 from rbmcli.core.workers import share
 from rbmcli.kernels import metropolis
-from rbmcli.kernels.proposals import SINGLE, Proposal
+from rbmcli.kernels.layout import padded
+from rbmcli.kernels.proposals import INFORMED, KINDS, Proposal
 from rbmcli.kernels.spins import Couplings
+from rbmcli.mcmc.chains import Counts, Method
 
 
 class MetropolisChains:
@@ -15,6 +17,7 @@ class MetropolisChains:
     def __init__(
         self,
         couplings: Couplings,
+        method: Method,
         bits: Floats,
         keys: Array,
         *,
@@ -22,12 +25,13 @@ class MetropolisChains:
         free: Array | None = None,
     ) -> None:
         self.couplings, self.shown = couplings, shown
-        self.proposal = Proposal(SINGLE)
+        flips = method.flips if method.proposal == "multiple" else 1
+        self.proposal = Proposal(KINDS[method.proposal], flips)
         self.step = 0
         self.state = metropolis.State(
-            spins=np.array(2 * bits - 1, np.float32, order="C"),
-            fields=np.zeros(bits.shape, np.float32),
-            free=np.ones(bits.shape, bool) if free is None else np.array(free, bool, order="C"),
+            spins=padded(2 * bits - 1),
+            fields=padded(np.zeros(bits.shape)),
+            free=padded(np.broadcast_to(True if free is None else free, bits.shape)),
             keys=keys,
             betas=np.ones(len(bits), np.float32),
             counts=np.zeros((len(bits), 2), np.int64),
@@ -36,7 +40,9 @@ class MetropolisChains:
     @property
     def work(self) -> float:
         sites = self.couplings.thresholds.size
-        return float(len(self.state.keys) * (200 * sites + self.couplings.values.size / 4))
+        step = 200 + (40 * sites if self.proposal.kind == INFORMED else 0)
+        rows = self.couplings.values.size * self.proposal.most_flips / 4
+        return float(len(self.state.keys) * (step * sites + rows))
 
     def advance(self, sweeps: int) -> None:
         def job(start: int, stop: int) -> None:
@@ -46,6 +52,10 @@ class MetropolisChains:
 
         share(job, len(self.state.keys), self.work * sweeps)
         self.step += sweeps
+
+    def counts(self) -> Counts:
+        proposed, accepted = self.state.counts.sum(axis=0)
+        return {"proposed": proposed, "accepted": accepted}
 
     def rows(self) -> Floats:
         return (self.state.spins[:, : self.shown] > 0).astype(np.float32)

@@ -8,6 +8,7 @@ from rbmcli.core.arrays import Array, Floats
 from rbmcli.core.workers import share
 from rbmcli.kernels import gibbs
 from rbmcli.kernels.layout import aligned_zeros, padded, to_panels, to_words, whole_panels
+from rbmcli.mcmc.chains import Counts
 from rbmcli.rbm.model import RBM
 
 
@@ -76,6 +77,9 @@ class GibbsChains:
 
     def rows(self) -> Floats:
         return self.state.visible[:, : self.units].copy()
+
+    def counts(self) -> Counts:
+        return {}
 
     def set_rows(self, rows: Floats) -> None:
         self.state.visible[:, : self.units] = rows

@@ -1,6 +1,6 @@
 """The RBM, with energy E(v, h) = −a·v − b·h − vᵀWh, and its conditionals in float64."""
 
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
@@ -8,6 +8,7 @@ import numpy as np
 
 from rbmcli.core.arrays import Array, Floats
 from rbmcli.core.errors import RbmError
+from rbmcli.mcmc.log_z import LogZ
 from rbmcli.rbm.units.binary import sigmoid, softplus
 from rbmcli.rbm.units.layer import Layer
 
@@ -24,6 +25,7 @@ class RBM:
     hidden_bias: Floats
     visible: Layer
     base_bias: Floats | None = None
+    log_z: LogZ | None = None
     kind: ClassVar[str] = "rbm"
 
     def __post_init__(self) -> None:
@@ -65,20 +67,28 @@ class RBM:
         linear = (visible * self.visible_bias.astype(np.float64)).sum(axis=1)
         return np.asarray(-linear - softplus(self.hidden_field(visible)).sum(axis=1))
 
+    def mean_energy(self, visible: Floats) -> Floats:
+        """E(v, h) averaged over the hidden states given each row."""
+        field = self.hidden_field(visible)
+        return np.asarray(-visible @ self.visible_bias - (sigmoid(field) * field).sum(axis=1))
+
     def at_temperature(self, temperature: float) -> Self:
         """The RBM whose distribution at temperature 1 is this one's at `temperature`."""
         if temperature == 1:
             return self
-        return replace(
-            self,
-            weights=self._weights64 / temperature,
-            visible_bias=self.visible_bias.astype(np.float64) / temperature,
-            hidden_bias=self.hidden_bias.astype(np.float64) / temperature,
-        )
+        parts = (self.weights, self.visible_bias, self.hidden_bias)
+        return self.with_parameters(*(part.astype(np.float64) / temperature for part in parts))
+
+    def with_parameters(self, weights: Floats, visible_bias: Floats, hidden_bias: Floats) -> Self:
+        """What was known about the old parameters is dropped."""
+        return type(self)(weights, visible_bias, hidden_bias, self.visible, self.base_bias)
 
     def to_parts(self) -> tuple[dict[str, Array], dict[str, Any]]:
         arrays = {name: getattr(self, name) for name in _ARRAYS if getattr(self, name) is not None}
-        return arrays, {"visible": self.visible.to_json()}
+        return arrays, {
+            "visible": self.visible.to_json(),
+            "log_z": self.log_z and asdict(self.log_z),
+        }
 
     @classmethod
     def from_parts(cls, arrays: dict[str, Array], settings: dict[str, Any]) -> Self:
@@ -88,6 +98,7 @@ class RBM:
             arrays["hidden_bias"],
             Layer.from_json(settings["visible"]),
             arrays.get("base_bias"),
+            LogZ(**settings["log_z"]) if settings.get("log_z") else None,
         )
 
     @cached_property

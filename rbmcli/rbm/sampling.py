@@ -7,37 +7,47 @@ import numpy as np
 from rbmcli.core.arrays import Floats
 from rbmcli.core.rows import Rows
 from rbmcli.kernels.spins import Couplings
-from rbmcli.mcmc.chains import Chains, chain_keys
-from rbmcli.mcmc.metropolis import MetropolisChains
-from rbmcli.rbm.gibbs import GibbsChains, pack
+from rbmcli.mcmc.chains import Chains, Method, Sampler, chain_keys
+from rbmcli.mcmc.tempering import tempering_sampler
+from rbmcli.rbm.gibbs import GibbsChains
 from rbmcli.rbm.model import RBM
+from rbmcli.rbm.path import RbmPath
 
 
-def chain_starter(
-    rbm: RBM, sampler: str, seed: int, start: Rows | None = None
-) -> Callable[[range], Chains]:
+def rbm_sampler(rbm: RBM, method: Method, seed: int, start: Rows | None = None) -> Sampler:
     """Chains begin at the rows of `start` in turn, or else at draws of independent units."""
-    model = pack(rbm, rbm.visible_bias if rbm.base_bias is None else rbm.base_bias)
+    path = RbmPath(rbm)
+
+    def first_rows(numbers: range) -> Floats | None:
+        return None if start is None else start.take(np.array(numbers) % len(start))
 
     def gibbs(numbers: range) -> GibbsChains:
-        rows = None if start is None else start.take(np.array(numbers) % len(start))
-        return GibbsChains(model, chain_keys(seed, "gibbs", numbers), rows)
+        return path.chains(chain_keys(seed, "gibbs", numbers), first_rows(numbers))
 
-    if sampler != "metropolis":
-        return gibbs
+    if method.name == "pt":
+        return tempering_sampler(path.chains, seed, first_rows)
+    if method.name == "metropolis":
+        return _metropolis_sampler(rbm, method, seed, gibbs)
+    return Sampler(gibbs)
+
+
+def _metropolis_sampler(
+    rbm: RBM, method: Method, seed: int, gibbs: Callable[[range], GibbsChains]
+) -> Sampler:
+    from rbmcli.mcmc.metropolis import MetropolisChains
+
     couplings = as_spins(rbm)
 
-    def metropolis(numbers: range) -> MetropolisChains:
-        keys = chain_keys(seed, "metropolis", numbers)
-        return MetropolisChains(couplings, _with_hidden(gibbs(numbers)), keys, shown=rbm.units)
-
-    def _with_hidden(chains: GibbsChains) -> Floats:
+    def start(numbers: range) -> Chains:
         # A sweep with the visible units clamped draws the hidden ones from their conditional.
+        chains = gibbs(numbers)
         chains.state.free[:] = 0
         chains.advance(1)
-        return np.hstack([chains.rows(), chains.state.hidden[:, : rbm.hidden_units]])
+        bits = np.hstack([chains.rows(), chains.state.hidden[:, : rbm.hidden_units]])
+        keys = chain_keys(seed, "metropolis", numbers)
+        return MetropolisChains(couplings, method, bits, keys, shown=rbm.units)
 
-    return metropolis
+    return Sampler(start)
 
 
 def as_spins(rbm: RBM) -> Couplings:

@@ -3,20 +3,22 @@ import pytest
 from scipy.special import expit
 
 from rbmcli.core.rows import Rows
-from rbmcli.mcmc.chains import Plan, chain_keys, draw_samples
+from rbmcli.kernels.proposals import KINDS
+from rbmcli.mcmc.chains import Method, chain_keys
+from rbmcli.mcmc.drawing import Drawing, Plan
 from rbmcli.rbm.gibbs import GibbsChains, pack
 from rbmcli.rbm.model import RBM
-from rbmcli.rbm.sampling import chain_starter
+from rbmcli.rbm.sampling import rbm_sampler
 from tests import reference
 from tests.models import parameters, random_rbm
 from tests.statistics import bits_fit, draw_bits
 
 CHAINS = 20_000
-SAMPLERS = ["gibbs", "metropolis"]
+SAMPLERS = [Method("gibbs"), *(Method("metropolis", kind) for kind in KINDS)]
 
 
 def run(rbm, sampler, start, sweeps):
-    chains = chain_starter(rbm, sampler, 1, Rows.from_array(start))(range(len(start)))
+    chains = rbm_sampler(rbm, sampler, 1, Rows.from_array(start)).start(range(len(start)))
     chains.advance(sweeps)
     return chains.rows()
 
@@ -31,7 +33,7 @@ def test_the_exact_distribution_is_kept(sampler, temperature, sweeps):
     assert bits_fit(rows, exact)
 
 
-@pytest.mark.parametrize("sampler", SAMPLERS)
+@pytest.mark.parametrize("sampler", [*SAMPLERS, Method("pt")])
 @pytest.mark.parametrize("scale", [0, 1])
 def test_chains_converge_from_one_state(sampler, scale):
     rbm = random_rbm(5, 3, scale)
@@ -42,7 +44,7 @@ def test_chains_converge_from_one_state(sampler, scale):
 def test_the_harness_rejects_a_slightly_wrong_temperature():
     rbm = random_rbm(5, 3, scale=2)
     exact = reference.visible_distribution(*parameters(rbm))
-    assert not bits_fit(run(rbm.at_temperature(1.15), "gibbs", draw_bits(exact, CHAINS), 4), exact)
+    assert not bits_fit(run(rbm.at_temperature(1.15), Method(), draw_bits(exact, CHAINS), 4), exact)
 
 
 @pytest.mark.parametrize("sampler", SAMPLERS)
@@ -104,24 +106,24 @@ def test_conditionals_match_the_reference():
     assert rbm.hidden_means(rows) == pytest.approx(expit(rows @ rbm.weights + rbm.hidden_bias))
 
 
-@pytest.mark.parametrize("sampler", SAMPLERS)
+@pytest.mark.parametrize("sampler", [*SAMPLERS, Method("pt")])
 def test_rows_depend_on_neither_threads_nor_batches(sampler, with_threads, monkeypatch):
-    starter = chain_starter(random_rbm(70, 30, scale=0.3), sampler, 5)
+    starter = rbm_sampler(random_rbm(70, 30, scale=0.3), sampler, 5)
 
     def draw():
-        return np.vstack(list(draw_samples(starter, Plan(37, steps=300, chains=37, thin=1))))
+        return np.vstack(list(Drawing(starter, Plan(37, steps=300, chains=37, thin=1))))
 
     one = with_threads(1, draw)
     assert np.array_equal(one, with_threads(2, draw))
-    monkeypatch.setattr("rbmcli.mcmc.chains.CHAINS_AT_ONCE", 5)
+    monkeypatch.setattr("rbmcli.mcmc.drawing.CHAINS_AT_ONCE", 5)
     monkeypatch.setattr("rbmcli.core.workers.WORK_PER_CALL", 1e6)
     assert np.array_equal(one, with_threads(2, draw))
     assert len(np.unique(one, axis=0)) == 37
 
 
 def test_few_chains_give_a_sample_every_thin_sweeps():
-    starter = chain_starter(random_rbm(70, 30, scale=0.3), "gibbs", 5)
-    thinned = np.vstack(list(draw_samples(starter, Plan(5, steps=10, chains=2, thin=3))))
-    (later,) = draw_samples(starter, Plan(2, steps=13, chains=2, thin=1))
+    starter = rbm_sampler(random_rbm(70, 30, scale=0.3), Method(), 5)
+    thinned = np.vstack(list(Drawing(starter, Plan(5, steps=10, chains=2, thin=3))))
+    (later,) = Drawing(starter, Plan(2, steps=13, chains=2, thin=1))
     assert len(thinned) == 5
     assert np.array_equal(thinned[2:4], later)

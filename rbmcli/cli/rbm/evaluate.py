@@ -4,30 +4,25 @@ from typing import Any
 
 import click
 
-from rbmcli.cli import options
+from rbmcli.cli import log_z, options
 from rbmcli.cli.reports import print_report
 
-_log_z_options = options.combined(
-    click.option(
-        "--method",
-        type=click.Choice(["auto", "exact", "ais"]),
-        default="auto",
-        help="How to find log Z: by enumeration, or by annealed importance sampling.",
-    ),
-    click.option("--seed", type=click.IntRange(min=0), default=0, help="The seed of AIS."),
-)
-_UNITS = {"log_likelihood": "nats a row", "log_z": "nats", "log_z_stderr": "nats"}
+_UNITS = log_z.UNITS | {
+    "reconstruction_error": "mean squared error a unit",
+    "dead_hidden_units": "units, off for every row",
+    "saturated_hidden_units": "units, on for every row",
+}
 
 
 @click.command()
 @options.data_argument()
 @options.model_input("rbm.h5")
-@_log_z_options
+@log_z.effort
 @options.reading()
 @options.as_json
 @options.threads
 @options.quiet
-def evaluate(data: str, model: str, method: str, seed: int, reading: Any, as_json: bool) -> None:
+def evaluate(data: str, model: str, effort: Any, reading: Any, as_json: bool) -> None:
     """Report how well a model fits rows of data.
 
     Example: rbm evaluate data/digits.h5
@@ -39,7 +34,7 @@ def evaluate(data: str, model: str, method: str, seed: int, reading: Any, as_jso
 
     loaded = load_model(model, RBM)
     with stream_rows(data, reading, coding=loaded.coding) as rows:
-        report = evaluation.evaluate(loaded.machine, rows, method, seed)
+        report = evaluation.evaluate(loaded, rows, effort)
     print_report(report, as_json, _UNITS)
 
 
@@ -47,13 +42,13 @@ def evaluate(data: str, model: str, method: str, seed: int, reading: Any, as_jso
 @options.data_argument()
 @options.model_input("rbm.h5")
 @click.option("--free-energy", is_flag=True, help="Print free energies, which need no log Z.")
-@_log_z_options
+@log_z.effort
 @options.reading(keep=True)
 @options.destination
 @options.threads
 @options.quiet
 def score(
-    data: str, model: str, free_energy: bool, method: str, seed: int, reading: Any, destination: Any
+    data: str, model: str, free_energy: bool, effort: Any, reading: Any, destination: Any
 ) -> None:
     """Print each row's log-probability, in nats.
 
@@ -69,5 +64,5 @@ def score(
         if free_energy:
             key, results = "free_energy", evaluation.free_energies(loaded.machine, rows)
         else:
-            key, results = "log_probability", evaluation.score(loaded.machine, rows, method, seed)
+            key, results = "log_probability", evaluation.score(loaded.machine, rows, effort)
         destination.send_numbers(results, key, rows.kept_names)

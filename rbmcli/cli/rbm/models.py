@@ -16,15 +16,12 @@ def import_(file: str, output: str, force: bool, shape: tuple[int, int] | None) 
 
     Example: rbm import published.npz --shape 28x28
     """
-    from rbmcli.core.coding import Coding
+    from rbmcli.api.training import import_rbm
     from rbmcli.io.files import check_output
-    from rbmcli.io.foreign_rbm import read_foreign_rbm
-    from rbmcli.io.models import Model, save_model
+    from rbmcli.io.models import save_model
 
     check_output(output, inputs=[file], force=force)
-    rbm = read_foreign_rbm(file)
-    history = {"command": terminal.command_line()}
-    save_model(output, Model(rbm, Coding.bits(rbm.units, shape), history))
+    save_model(output, import_rbm(file, shape, terminal.command_line()))
 
 
 @click.command()
@@ -47,6 +44,8 @@ def info(model: str, as_json: bool) -> None:
         "hidden_units": rbm.hidden_units,
         "data": loaded.coding.describe(),
         "largest_weight": float(abs(rbm.weights).max()),
+        "log_z": rbm.log_z and rbm.log_z.value,
+        "log_z_stderr": rbm.log_z and rbm.log_z.stderr,
         **{key: loaded.history.get(key) for key in ("rows", "command", "seed", "settings")},
     }
     print_report(report, as_json)

@@ -48,13 +48,13 @@ def open_table(
     path, array = split_array_name(source)
     request = Request(display_name(path), options, coding, array, any_numbers)
     with ExitStack() as stack:
-        with _read_errors(request):
-            data = _open_input(stack, path, request)
-            table = stack.enter_context(_choose_reader(data, request).read(data, request))
+        with read_errors(request):
+            data = open_input(stack, path, request)
+            table = stack.enter_context(choose_reader(data, request).read(data, request))
         yield replace(table, chunks=_guarded(table.chunks, request))
 
 
-def _open_input(stack: ExitStack, path: str, request: Request) -> Input:
+def open_input(stack: ExitStack, path: str, request: Request) -> Input:
     stream, encoding = stack.enter_context(opened(path)), request.options.encoding
     data = Input(stream, request.name, encoding, Path(path) if is_regular(path) else None)
     if data.head.startswith(b"\x1f\x8b"):
@@ -64,7 +64,7 @@ def _open_input(stack: ExitStack, path: str, request: Request) -> Input:
     return data
 
 
-def _choose_reader(data: Input, request: Request) -> Reader:
+def choose_reader(data: Input, request: Request) -> Reader:
     if (name := request.options.format) is None:
         reader = next(reader for reader in READERS.values() if reader.recognises(data))
     elif name in READERS:
@@ -80,12 +80,12 @@ def _choose_reader(data: Input, request: Request) -> Reader:
 
 
 def _guarded(chunks: Iterator[Chunk], request: Request) -> Iterator[Chunk]:
-    with _read_errors(request):
+    with read_errors(request):
         yield from chunks
 
 
 @contextmanager
-def _read_errors(request: Request) -> Iterator[None]:
+def read_errors(request: Request) -> Iterator[None]:
     with os_errors("read", request.name):
         try:
             yield

@@ -1,7 +1,5 @@
 """The parameters being learnt, and the centered gradient step that moves them."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from rbmcli.core.arrays import Floats
@@ -80,8 +78,7 @@ class Learner:
 
     def rbm(self) -> RBM:
         visible, hidden = self._start.weights.shape
-        return replace(
-            self._start,
+        return self._start.with_parameters(
             weights=from_panels(self.model.to_hidden, visible, hidden),
             visible_bias=self.model.visible_bias[:visible].copy(),
             hidden_bias=self.model.hidden_bias[:hidden].copy(),

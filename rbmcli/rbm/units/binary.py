@@ -29,6 +29,9 @@ class Binary:
     def mean(self, field: Floats) -> Floats:
         return sigmoid(field)
 
+    def favourite(self, field: Floats) -> Floats:
+        return (field > 0).astype(np.float64)
+
     def field_for(self, mean: Floats, rows: float) -> Floats:
         # Half a row of each value keeps constant columns finite.
         smoothed = (mean * rows + 0.5) / (rows + 1)

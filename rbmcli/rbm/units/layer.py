@@ -26,6 +26,9 @@ class Units(Protocol):
 
     def mean(self, field: Floats) -> Floats: ...
 
+    def favourite(self, field: Floats) -> Floats:
+        """The most probable state."""
+
     def field_for(self, mean: Floats, rows: float) -> Floats:
         """The field that gives independent units the mean seen in so many rows."""
 
@@ -54,6 +57,9 @@ class Layer:
 
     def field_for(self, mean: Floats, rows: float) -> Floats:
         return np.concatenate([block.field_for(mean[at], rows) for block, at in self.spans()])
+
+    def favourite(self, field: Floats) -> Floats:
+        return np.concatenate([block.favourite(field[..., at]) for block, at in self.spans()], -1)
 
     def spans(self) -> Iterator[tuple[Units, slice]]:
         start = 0

@@ -1,0 +1,67 @@
+"""Measures of how an RBM fits rows that need no log Z."""
+
+import numpy as np
+
+from rbmcli.core.arrays import Floats
+from rbmcli.core.workers import share, steps_per_call
+from rbmcli.kernels.flips import hidden_gains
+from rbmcli.rbm.model import RBM
+from rbmcli.rbm.units.binary import softplus
+
+# A hidden unit is dead or saturated if it is this close to off or on for every row.
+_IDLE = 0.01
+
+
+class Fit:
+    """Running totals over batches of rows."""
+
+    def __init__(self, rbm: RBM) -> None:
+        self.rbm = rbm
+        self.rows = 0
+        self.free_energy = self.pseudo_log_likelihood = self.squared_error = 0.0
+        self._visible = np.zeros(rbm.units)
+        self._lowest, self._highest = np.ones(rbm.hidden_units), np.zeros(rbm.hidden_units)
+
+    def add(self, rows: Floats) -> None:
+        hidden = self.rbm.hidden_means(rows)
+        self.rows += len(rows)
+        self.free_energy += self.rbm.free_energy(rows).sum()
+        self.pseudo_log_likelihood -= softplus(flip_gains(self.rbm, rows)).sum()
+        self.squared_error += ((self.rbm.visible_means(hidden) - rows) ** 2).mean(axis=1).sum()
+        self._visible += rows.sum(axis=0)
+        self._lowest = np.minimum(self._lowest, hidden.min(axis=0))
+        self._highest = np.maximum(self._highest, hidden.max(axis=0))
+
+    @property
+    def dead_units(self) -> int:
+        return int((self._highest < _IDLE).sum())
+
+    @property
+    def saturated_units(self) -> int:
+        return int((self._lowest > 1 - _IDLE).sum())
+
+    def independent_log_likelihood(self, bias: Floats | None) -> float:
+        """Under independent units with these biases, or else fitted to the rows themselves."""
+        mean = self._visible / self.rows
+        if bias is None:
+            bias = self.rbm.visible.field_for(mean, self.rows)
+        return float(mean @ bias - self.rbm.visible.log_normaliser(bias))
+
+
+def flip_gains(rbm: RBM, rows: Floats) -> Floats:
+    """The change in each row's log-probability from flipping each of its units."""
+    weights, fields = np.array(rbm.weights, np.float64, order="C"), rbm.hidden_field(rows)
+    changes = np.array(1 - 2 * rows, np.float64, order="C")
+    gains, row_work = np.empty(rows.shape), 50 * weights.size
+
+    def share_rows(first: int, count: int) -> None:
+        def job(start: int, stop: int) -> None:
+            at = slice(first + start, first + stop)
+            hidden_gains(weights, fields[at], changes[at], gains[at])
+
+        share(job, count, count * row_work)
+
+    stride = steps_per_call(row_work)
+    for first in range(0, len(rows), stride):
+        share_rows(first, min(stride, len(rows) - first))
+    return np.asarray(gains + changes * rbm.visible_bias)
