@@ -109,13 +109,19 @@ def _observed_counts(subject: Subject) -> Integers:
 
 
 def _p_value(counts: Integers, matrix: Floats) -> float:
-    """The lesser of two tests: of the worst single cell, and of small errors spread over many."""
+    """The least of three tests: of the worst cell, the worst column, and all cells together."""
     trials, chances = counts[0].sum(), matrix.clip(0, 1)
-    tails = np.minimum(bdtr(counts, trials, chances), bdtrc(counts - 1, trials, chances))
-    worst_cell = 2 * tails.min() * counts.size
+    cell = _worst_tail(counts, trials, chances)
+    # A sum of binomials has thinner tails than one binomial with their mean chance.
+    column = _worst_tail(counts.sum(axis=0), counts.sum(), chances.mean(axis=0))
     # Pearson's test needs well-filled cells. Leaving the rest out only makes it more cautious.
     expected = trials * chances
     filled = expected >= 20
     pearson = ((counts - expected)[filled] ** 2 / expected[filled]).sum()
     spread = chdtrc(filled.sum(), pearson) if filled.any() else 1
-    return float(min(1, 2 * worst_cell, 2 * spread))
+    return float(min(1, 3 * min(cell, column, spread)))
+
+
+def _worst_tail(counts: Integers, trials: int, chances: Floats) -> float:
+    tails = np.minimum(bdtr(counts, trials, chances), bdtrc(counts - 1, trials, chances))
+    return float(2 * tails.min() * counts.size)

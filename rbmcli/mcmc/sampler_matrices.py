@@ -9,7 +9,7 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import log_expit, logsumexp
+from scipy.special import log_expit, logsumexp, softmax
 
 from rbmcli.core.arrays import Floats, Integers
 from rbmcli.kernels.metropolis import SKIP
@@ -26,7 +26,7 @@ def state_numbers(bits: Floats) -> Integers:
 
 def normalised(log_weights: Floats) -> Floats:
     """Probabilities along the last axis."""
-    return np.exp(log_weights - logsumexp(log_weights, axis=-1, keepdims=True))
+    return np.asarray(softmax(log_weights, axis=-1))
 
 
 def metropolis_sweep(log_weights: Floats, method: Method) -> Floats:
