@@ -22,7 +22,11 @@ FIRST_STEPS = 512
 MOST_WORK = 1.5e12
 MOST_STEPS = 200_000
 # Weights have degenerated when they are worth less than this share of the chains.
-LEAST_EFFECTIVE_SHARE = 0.1
+LEAST_REVERSE_SHARE = 0.1
+# The forward run needs more, since its spread is the error that is reported.
+LEAST_FORWARD_SHARE = 0.2
+# A mode is out of reach if the way back from it weighs this many nats less than the average way.
+OUT_OF_REACH = 4
 # The two directions may differ by three standard errors and this many nats.
 AGREEMENT = 0.05
 # Chains run in float32, so no estimate is better than this.
@@ -137,18 +141,34 @@ def _checked(path: Path, forward: Run, betas: Floats, seed: int) -> LogZ:
     masses = np.concatenate([end_masses, mode_masses])
     shares = np.cumsum(np.exp(masses - np.logaddexp.reduce(masses)))
     chosen = np.searchsorted(shares, (np.arange(REVERSE_CHAINS) + 0.5) / REVERSE_CHAINS)
-    keys = chain_keys(seed, f"reverse {len(betas)}", range(REVERSE_CHAINS))
-    chains = path.chains(keys, np.concatenate([forward.rows, mode_rows])[chosen])
-    chains.advance(10)  # Parts the copies of one start.
-    backward = _run(chains, betas[::-1], "annealing back")
+    backward = _run_back(path, np.concatenate([forward.rows, mode_rows])[chosen], betas, seed)
     reverse = path.base_log_z - backward.log_mean
     doubt = _doubt(forward, backward, reverse - value)
+    # A light mode hides in the reverse run's noise, and can still be many standard errors.
+    if doubt is None and _added_by(mode_masses, value) > 2 * forward.stderr:
+        ways_back = _run_back(path, mode_rows, betas, seed).log_weights
+        lost = _added_by(mode_masses[ways_back < backward.log_mean - OUT_OF_REACH], value)
+        if lost > 2 * forward.stderr:
+            doubt = f"annealing misses a mode that adds at least {lost:.3g} nats"
     return LogZ("ais", value, forward.stderr, reverse, len(betas) - 1, doubt)
+
+
+def _run_back(path: Path, rows: Floats, betas: Floats, seed: int) -> Run:
+    chains = path.chains(chain_keys(seed, f"reverse {len(betas)}", range(len(rows))), rows)
+    chains.advance(10)  # Parts the copies of one start.
+    return _run(chains, betas[::-1], "annealing back")
+
+
+def _added_by(log_masses: Floats, log_z: float) -> float:
+    return float(np.logaddexp.reduce(log_masses, initial=log_z) - log_z)
 
 
 def _doubt(forward: Run, backward: Run, gap: float) -> str | None:
     if not abs(gap) <= 3 * math.hypot(forward.stderr, backward.stderr) + AGREEMENT:
         return f"forward and reverse annealing differ by {abs(gap):.3g} nats"
-    if min(forward.effective_share, backward.effective_share) < LEAST_EFFECTIVE_SHARE:
+    if (
+        forward.effective_share < LEAST_FORWARD_SHARE
+        or backward.effective_share < LEAST_REVERSE_SHARE
+    ):
         return "a few chains carry nearly all the weight"
     return None

@@ -79,6 +79,14 @@ def test_a_mode_that_annealing_cannot_find_makes_it_unreliable(log_share):
     assert "differ" in estimate.doubt
 
 
+@pytest.mark.parametrize("log_share", [-2, -3, -4.5])
+def test_a_light_mode_worth_many_standard_errors_makes_it_unreliable(log_share):
+    rbm = with_needle(random_rbm(60, 5, scale=0.1), log_share)
+    estimate = find_log_z(rbm, Effort("ais", max_steps=3000))
+    assert estimate.value < exact_log_z(rbm) - 4 * estimate.stderr
+    assert "misses a mode" in estimate.doubt
+
+
 def test_a_hidden_mode_of_no_weight_raises_no_doubt():
     rbm = with_needle(random_rbm(60, 5, scale=0.1), -12)
     assert find_log_z(rbm, Effort("ais", max_steps=3000)).reliable
@@ -86,6 +94,23 @@ def test_a_hidden_mode_of_no_weight_raises_no_doubt():
 
 def test_too_short_a_schedule_is_unreliable():
     assert not find_log_z(balanced_rbm(200, 10), Effort("ais", max_steps=3)).reliable
+
+
+def test_an_error_bar_from_a_few_heavy_chains_is_not_trusted():
+    """One strong hidden unit makes a first-order transition, which few chains cross in time."""
+    rng = np.random.default_rng(0)
+    weights = 0.3 * rng.normal(size=(48, 12))
+    biases = -weights.sum(axis=0) / 2
+    weights[:, 0] = 6 * rng.choice([-1, 1], 48) * (np.arange(48) < 24)
+    off, on = (
+        exact_log_z(RBM.binary(weights[:, 1:], state * weights[:, 0], biases[1:]))
+        for state in (0, 1)
+    )
+    biases[0] = off - on + rng.uniform(-3, 3)
+    rbm = RBM.binary(weights, np.zeros(48), biases)
+    estimate = find_log_z(rbm, Effort("ais", max_steps=4000))
+    assert estimate.value < exact_log_z(rbm) - 4 * estimate.stderr
+    assert "a few chains" in estimate.doubt
 
 
 def test_a_finer_precision_lengthens_the_schedule_and_the_default_repeats():
