@@ -27,6 +27,8 @@ LEAST_REVERSE_SHARE = 0.1
 LEAST_FORWARD_SHARE = 0.2
 # A mode is out of reach if the way back from it weighs this many nats less than the average way.
 OUT_OF_REACH = 4
+# The reverse error is about 1.4 times the forward one, unless forward chains miss rare paths.
+MOST_ERROR_RATIO = 5
 # The two directions may differ by three standard errors and this many nats.
 AGREEMENT = 0.05
 # Chains run in float32, so no estimate is better than this.
@@ -150,6 +152,8 @@ def _checked(path: Path, forward: Run, betas: Floats, seed: int) -> LogZ:
         lost = _added_by(mode_masses[ways_back < backward.log_mean - OUT_OF_REACH], value)
         if lost > 2 * forward.stderr:
             doubt = f"annealing misses a mode that adds at least {lost:.3g} nats"
+    if doubt is None and backward.stderr > MOST_ERROR_RATIO * forward.stderr:
+        doubt = "reverse annealing meets states that forward annealing misses"
     return LogZ("ais", value, forward.stderr, reverse, len(betas) - 1, doubt)
 
 

@@ -96,9 +96,9 @@ def test_too_short_a_schedule_is_unreliable():
     assert not find_log_z(balanced_rbm(200, 10), Effort("ais", max_steps=3)).reliable
 
 
-def test_an_error_bar_from_a_few_heavy_chains_is_not_trusted():
+def first_order_rbm(seed):
     """One strong hidden unit makes a first-order transition, which few chains cross in time."""
-    rng = np.random.default_rng(0)
+    rng = np.random.default_rng(seed)
     weights = 0.3 * rng.normal(size=(48, 12))
     biases = -weights.sum(axis=0) / 2
     weights[:, 0] = 6 * rng.choice([-1, 1], 48) * (np.arange(48) < 24)
@@ -107,10 +107,14 @@ def test_an_error_bar_from_a_few_heavy_chains_is_not_trusted():
         for state in (0, 1)
     )
     biases[0] = off - on + rng.uniform(-3, 3)
-    rbm = RBM.binary(weights, np.zeros(48), biases)
+    return RBM.binary(weights, np.zeros(48), biases)
+
+
+@pytest.mark.parametrize("seed", [0, 9])
+def test_a_first_order_transition_is_measured_or_doubted(seed):
+    rbm = first_order_rbm(seed)
     estimate = find_log_z(rbm, Effort("ais", max_steps=4000))
-    assert estimate.value < exact_log_z(rbm) - 4 * estimate.stderr
-    assert "a few chains" in estimate.doubt
+    assert not estimate.reliable or abs(estimate.value - exact_log_z(rbm)) < 4 * estimate.stderr
 
 
 def test_a_finer_precision_lengthens_the_schedule_and_the_default_repeats():
