@@ -2,8 +2,9 @@ PYTHON ?= python3
 VENV := .venv
 BIN := $(VENV)/bin
 DEMO := build/demo
+DATA_FOLDER = $(or $(DATA),$(error Name the data folder, as in: make $@ DATA=path/to/data))
 
-.PHONY: demo test lint bench clean
+.PHONY: demo test lint bench reproduce clean
 
 demo: $(VENV)/installed-core
 	mkdir -p $(DEMO)
@@ -25,7 +26,10 @@ lint: $(VENV)/installed-dev
 	$(BIN)/mypy
 
 bench: $(VENV)/installed-bench
-	$(BIN)/python -m benchmarks.run $(or $(DATA),$(error Name the data folder: make bench DATA=...)) $(ONLY)
+	$(BIN)/python -m benchmarks.run $(DATA_FOLDER) $(ONLY)
+
+reproduce: $(VENV)/installed-core
+	$(BIN)/python -m benchmarks.reproduce $(DATA_FOLDER) $(ONLY)
 
 clean:
 	rm -rf $(VENV) build

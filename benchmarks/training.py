@@ -1,5 +1,7 @@
 """Training on binarised MNIST."""
 
+import math
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -7,20 +9,39 @@ from sklearn.neural_network import BernoulliRBM
 
 from benchmarks.harness import Comparison
 from benchmarks.mnist import digits
-from rbmcli.rbm.training.settings import Settings
-from rbmcli.rbm.training.trainer import train
+from rbmcli.core.rows import Rows
+from rbmcli.rbm.model import RBM
+from rbmcli.rbm.training.batches import Weighted
+from rbmcli.rbm.training.loop import drive
+from rbmcli.rbm.training.run import Run
+from rbmcli.rbm.training.settings import Request, settle
+
+
+def train(rows: Rows, request: Request) -> RBM:
+    """As `rbm train --valid-share 0` does, between reading the rows and finding log Z."""
+    run = Run(settle(request, 0, len(rows), rows.units), Weighted.of(rows), None)
+    drive(run, lambda: None, math.inf, time.monotonic())
+    return run.result()
 
 
 def comparisons(data: Path) -> Iterator[Comparison]:
     rows = digits(data, "train")
     dense = rows.take(slice(None))
-    settings = Settings(seed=0, hidden=500, gibbs_steps=1, epochs=1, learning_rate=0.02)
+    request = Request(
+        hidden=500,
+        gibbs_steps=1,
+        epochs=1,
+        batch_size=100,
+        chains=100,
+        optimizer="sgd",
+        learning_rate=0.02,
+    )
     peer = BernoulliRBM(500, learning_rate=0.02, batch_size=100, n_iter=1, random_state=0)
     yield Comparison(
         "PCD-1, MNIST, 500 hidden, batch 100",
         "scikit-learn",
         "epoch",
-        lambda: train(rows, settings),
+        lambda: train(rows, request),
         lambda: peer.fit(dense),
         1,
         1,

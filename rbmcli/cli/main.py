@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from rbmcli import __version__
-from rbmcli.core.errors import RbmError
+from rbmcli.core.errors import RbmError, Terminated
 
 RBM_COMMANDS = {
     "train": "rbm.train:train",
@@ -59,6 +59,8 @@ class Program(click.Group):
         except BrokenPipeError:
             _abandon_output()
             ctx.exit(141)
+        except Terminated:
+            ctx.exit(143)
         except KeyboardInterrupt:
             ctx.exit(130)
         except RbmError as error:

@@ -1,4 +1,4 @@
-"""Names for the array types that signatures use."""
+"""Names for array types, and groups of named arrays."""
 
 from typing import Any, TypeAlias
 
@@ -8,3 +8,13 @@ from numpy.typing import NDArray
 Array: TypeAlias = NDArray[Any]
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Integers: TypeAlias = NDArray[np.integer[Any]]
+
+
+def nested(group: str, arrays: dict[str, Array]) -> dict[str, Array]:
+    return {f"{group}/{name}": array for name, array in arrays.items()}
+
+
+def section(group: str, arrays: dict[str, Array]) -> dict[str, Array]:
+    """The inverse of `nested`."""
+    prefix = f"{group}/"
+    return {name[len(prefix) :]: item for name, item in arrays.items() if name.startswith(prefix)}

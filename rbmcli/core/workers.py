@@ -1,6 +1,7 @@
 """The threads that kernels run on. Kernels release the GIL, so plain threads suffice."""
 
 import os
+import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from functools import cache
@@ -11,6 +12,7 @@ WORK_WORTH_SHARING = 1_000_000
 WORK_PER_CALL = 2_000_000_000
 
 _threads: int | None = None
+_local = threading.local()
 
 
 def use_threads(count: int | None) -> None:
@@ -29,18 +31,27 @@ def share(job: Callable[[int, int], object], count: int, work: float) -> None:
     A job's results must not depend on where the shares begin and end.
     """
     shares = min(thread_count(), count, int(work // WORK_WORTH_SHARING))
-    if shares <= 1:
+    if shares <= 1 or getattr(_local, "in_job", False):
         job(0, count)
         return
     edges = [count * n // shares for n in range(shares + 1)]
     pool = _pool(thread_count() - 1)
-    others = [pool.submit(job, edges[n], edges[n + 1]) for n in range(1, shares)]
+    others = [pool.submit(_run, job, edges[n], edges[n + 1]) for n in range(1, shares)]
     try:
-        job(edges[0], edges[1])
+        _run(job, edges[0], edges[1])
     finally:
         wait(others)
     for other in others:
         other.result()
+
+
+def _run(job: Callable[[int, int], object], start: int, stop: int) -> None:
+    """A job that shares out work of its own keeps it, since the other threads are busy."""
+    _local.in_job = True
+    try:
+        job(start, stop)
+    finally:
+        _local.in_job = False
 
 
 def steps_per_call(work_per_step: float) -> int:

@@ -1,5 +1,6 @@
 """Opening inputs, and replacing outputs without ever leaving half a file."""
 
+import glob
 import os
 import secrets
 import shutil
@@ -124,7 +125,7 @@ def _scratch_path() -> Iterator[Path]:
 
 @contextmanager
 def _sibling(target: Path) -> Iterator[Path]:
-    path = target.with_name(f".{target.name[:40]}.{secrets.token_hex(4)}.tmp")
+    path = target.with_name(_sibling_name(target.name[:60], secrets.token_hex(4)))
     path.touch(exist_ok=False)
     try:
         yield path
@@ -135,6 +136,17 @@ def _sibling(target: Path) -> Iterator[Path]:
         path.replace(target)
     finally:
         path.unlink(missing_ok=True)
+
+
+def remove_leftovers(target: str) -> None:
+    """Delete what killed writers left half written. Only the holder of the target's lock may."""
+    path = Path(os.path.realpath(target))
+    for leftover in path.parent.glob(_sibling_name(glob.escape(path.name), "[0-9a-f]" * 8)):
+        leftover.unlink(missing_ok=True)
+
+
+def _sibling_name(name: str, tag: str) -> str:
+    return f".{name}.{tag}.tmp"
 
 
 def check_output(target: str | Path, *, inputs: Iterable[str] = (), force: bool = False) -> None:

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Generic, Protocol, Self, TypeVar
 import numpy as np
 
 from rbmcli import __version__
-from rbmcli.core.arrays import Array
+from rbmcli.core.arrays import Array, nested, section
 from rbmcli.core.coding import Coding
 from rbmcli.core.errors import RbmError
 from rbmcli.io.files import display_name
@@ -32,15 +32,19 @@ Machine = TypeVar("Machine", bound=Storable)
 
 @dataclass(frozen=True)
 class Model(Generic[Machine]):
-    """A machine, how the user's columns map to its units, and how it was made."""
+    """A machine, how the user's columns map to its units, how it was made, and the
+    arrays that resuming its training needs.
+    """
 
     machine: Machine
     coding: Coding
     history: dict[str, Any] = field(default_factory=dict)
+    training: dict[str, Array] = field(default_factory=dict)
 
 
 def save_model(target: str, model: Model[Any]) -> None:
     arrays, settings = model.machine.to_parts()
+    arrays |= nested("training", model.training)
     metadata = {
         "model": settings,
         "coding": model.coding.to_json(),
@@ -62,7 +66,9 @@ def load_model(source: str, machine_type: type[Machine]) -> Model[Machine]:
         coding = Coding.from_json(contents.metadata["coding"])
         if coding.units != machine.units:
             raise RbmError(f"it has {machine.units} units, but columns for {coding.units}.")
-        return Model(machine, coding, contents.metadata["history"])
+        return Model(
+            machine, coding, contents.metadata["history"], section("training", contents.arrays)
+        )
     except KeyError as error:
         raise RbmError(f"{name} is not a valid model: it lacks {error}.") from error
     except RbmError as error:

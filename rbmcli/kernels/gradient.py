@@ -12,10 +12,12 @@ from rbmcli.core.arrays import Floats, Integers
 from rbmcli.kernels.changes import add_rows, clear
 from rbmcli.kernels.gibbs import Packed
 from rbmcli.kernels.jit import helper, kernel
+from rbmcli.kernels.optimisers import Moments, Rule, flushed, penalty, step_for
 from rbmcli.kernels.phases import Phases
 from rbmcli.kernels.simd import (
     PANEL,
     differing,
+    if_below,
     load,
     lowest_bit,
     splat,
@@ -23,6 +25,9 @@ from rbmcli.kernels.simd import (
     total,
     transpose_block,
 )
+
+# The hidden offsets follow the data's hidden means at this rate an update.
+OFFSET_RATE = 0.01
 
 
 class Centering(NamedTuple):
@@ -40,9 +45,10 @@ class Centering(NamedTuple):
     hidden_shifts: Floats
 
 
-class Rule(NamedTuple):
-    rate: float
-    l2: float
+class Optimiser(NamedTuple):
+    weights: Moments
+    visible_bias: Moments
+    hidden_bias: Moments
 
 
 class _Columns(NamedTuple):
@@ -54,8 +60,48 @@ class _Columns(NamedTuple):
 
 
 @kernel
+def measure_hidden(
+    phases: Phases, centering: Centering, sparsity_gap: Floats, target: float
+) -> None:
+    """Find the hidden gaps and each unit's distance from `target`, and move the offsets."""
+    rows = np.empty(phases.shares.size, np.int32)
+    for row in range(rows.size):
+        rows[row] = row
+    split = phases.data_rows
+    for panel in range(len(phases.hidden)):
+        hidden, at = phases.hidden[panel], panel * PANEL
+        data = add_rows(splat(0), hidden, rows[:split], phases.shares[:split])
+        store(centering.hidden_gap, at, add_rows(data, hidden, rows[split:], phases.shares[split:]))
+        offset = load(centering.hidden_offset, at)
+        store(centering.hidden_offset, at, offset + OFFSET_RATE * (data - offset))
+        store(sparsity_gap, at, if_below(0, data, target - data, 0))
+
+
+@kernel
+def step_biases(
+    model: Packed, centering: Centering, optimiser: Optimiser, rule: Rule, extra: Floats
+) -> None:
+    """After `step_weights`. `extra` is added to the hidden biases' gradient."""
+    for at in range(0, model.visible_bias.size, PANEL):
+        step = step_for(load(centering.visible_gap, at), rule, optimiser.visible_bias, at)
+        step = step - load(centering.visible_shift, at)
+        store(model.visible_bias, at, load(model.visible_bias, at) + step)
+    for at in range(0, model.hidden_bias.size, PANEL):
+        slope = load(centering.hidden_gap, at) + load(extra, at)
+        step = step_for(slope, rule, optimiser.hidden_bias, at)
+        for panel in range(len(centering.hidden_shifts)):
+            step = step - load(centering.hidden_shifts[panel], at)
+        store(model.hidden_bias, at, load(model.hidden_bias, at) + step)
+
+
+@kernel
 def step_weights(
-    model: Packed, phases: Phases, centering: Centering, rule: Rule, panels: Integers
+    model: Packed,
+    phases: Phases,
+    centering: Centering,
+    moments: Moments,
+    rule: Rule,
+    panels: Integers,
 ) -> None:
     """Update the weights of the visible units in `panels`, with their gaps and shifts."""
     shape = (PANEL, len(phases.shares))
@@ -67,7 +113,7 @@ def step_weights(
         _list_columns(phases, panel, columns, centering.visible_gap[units])
         clear(centering.visible_shift[units])
         for hidden_panel in range(len(phases.hidden)):
-            _step_tile(model, phases, centering, rule, panel, hidden_panel, columns)
+            _step_tile(model, phases, centering, moments, rule, (panel, hidden_panel), columns)
             hidden_units = slice(hidden_panel * PANEL, (hidden_panel + 1) * PANEL)
             _transpose(model.to_hidden[hidden_panel, units], model.to_visible[panel, hidden_units])
 
@@ -96,24 +142,25 @@ def _step_tile(
     model: Packed,
     phases: Phases,
     centering: Centering,
+    moments: Moments,
     rule: Rule,
-    panel: int,
-    hidden_panel: int,
+    tile: tuple[int, int],
     columns: _Columns,
 ) -> None:
+    panel, hidden_panel = tile
     hidden_gap = load(centering.hidden_gap, hidden_panel * PANEL)
     hidden_offset = load(centering.hidden_offset, hidden_panel * PANEL)
     hidden_shift = splat(0)
-    tile = model.to_hidden[hidden_panel]
     for n in range(PANEL):
         unit, count = panel * PANEL + n, columns.counts[n]
         offset, gap = centering.visible_offset[unit], centering.visible_gap[unit]
         rows, scales = columns.rows[n, :count], columns.scales[n, :count]
         slope = add_rows(splat(0), phases.hidden[hidden_panel], rows, scales)
-        weights = load(tile, unit * PANEL)
-        slope = slope - offset * hidden_gap - gap * hidden_offset - rule.l2 * weights
-        step = rule.rate * slope
-        store(tile, unit * PANEL, weights + step)
+        at = (hidden_panel * model.visible_bias.size + unit) * PANEL
+        weights = load(model.to_hidden, at)
+        slope = slope - offset * hidden_gap - gap * hidden_offset - penalty(weights, rule)
+        step = step_for(slope, rule, moments, at)
+        store(model.to_hidden, at, flushed(weights + step))
         hidden_shift = hidden_shift + offset * step
         centering.visible_shift[unit] += total(step * hidden_offset)
     store(centering.hidden_shifts[panel], hidden_panel * PANEL, hidden_shift)

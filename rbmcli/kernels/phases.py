@@ -2,12 +2,11 @@
 
 from typing import NamedTuple
 
-from rbmcli.core.arrays import Floats, Integers
-from rbmcli.kernels.changes import add_rows
+from rbmcli.core.arrays import Floats
 from rbmcli.kernels.gibbs import Packed, State, sweep
 from rbmcli.kernels.jit import helper, kernel
 from rbmcli.kernels.maths import larger, sigmoid
-from rbmcli.kernels.simd import PANEL, if_below, lane_numbers, load, splat, store
+from rbmcli.kernels.simd import PANEL, if_below, lane_numbers, load, store
 
 
 class Phases(NamedTuple):
@@ -43,12 +42,12 @@ def observe(
     for first, last in ((0, phases.data_rows), (phases.data_rows, phases.shares.size)):
         start = first + (last - first) * part[0] // part[2]
         stop = first + (last - first) * part[1] // part[2]
-        # The flags are variables, since a constant would make Numba compile `sweep` again.
-        is_data = last == phases.data_rows
-        rebuild = is_data or moves.fresh
-        sweep(model, state, start, stop, moves.step, 0 * moves.sweeps, rebuild)
-        if not is_data:
-            sweep(model, state, start, stop, moves.step, moves.sweeps, not rebuild)
+        # No constants are passed, since each would make Numba compile `sweep` again.
+        sweeps = 0 if last == phases.data_rows else moves.sweeps
+        rebuild = sweeps >= 0
+        if moves.fresh and sweeps:
+            sweep(model, state, start, stop, moves.step, 0 * sweeps, rebuild)
+        sweep(model, state, start, stop, moves.step, sweeps, rebuild)
         _hidden_means(state.hidden_field, phases, start, stop)
 
 
@@ -61,10 +60,3 @@ def _hidden_means(fields: Floats, phases: Phases, start: int, stop: int) -> None
             means = sigmoid(larger(load(fields[row], panel * PANEL), -30))
             real = phases.hidden_units - panel * PANEL
             store(phases.hidden[panel], row * PANEL, if_below(lane_numbers(), real, means, 0))
-
-
-@kernel
-def sum_hidden(phases: Phases, rows: Integers, out: Floats) -> None:
-    """out = Σ share × hidden means, over `rows`, which count up from 0."""
-    for panel in range(len(phases.hidden)):
-        store(out, panel * PANEL, add_rows(splat(0), phases.hidden[panel], rows, phases.shares))

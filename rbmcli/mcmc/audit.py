@@ -13,9 +13,11 @@ from rbmcli.core.progress import task
 from rbmcli.kernels.spins import Couplings
 from rbmcli.mcmc import sampler_matrices as exact
 from rbmcli.mcmc.chains import Method, chain_keys
+from rbmcli.mcmc.exchange import Exchange
 from rbmcli.mcmc.markov import analyse
 from rbmcli.mcmc.metropolis import MetropolisChains
-from rbmcli.mcmc.tempering import Start, tempered
+from rbmcli.mcmc.states import all_states, normalised, state_numbers
+from rbmcli.mcmc.tempering import Start, Temperatures, tempered
 
 MOST_UNITS = 10
 TRANSITIONS = 2**20
@@ -60,13 +62,23 @@ def tempering_subject(
     """Three rungs if their states can be enumerated, and otherwise two."""
     require_small(2 * units, "two replicas")
     betas = np.array([0, 0.5, 1] if 3 * units <= MOST_UNITS else [0.5, 1])
-    rungs = [rung(beta) for beta in betas]
+
+    def start_ladders(numbers: range, bits: Floats) -> Exchange[Temperatures]:
+        return tempered(start, betas, seed, numbers, bits.reshape(-1, units))
+
+    return exchange_subject(start_ladders, [rung(beta) for beta in betas])
+
+
+def exchange_subject(
+    start: Callable[[range, Floats], Exchange[Any]], rungs: list[Subject]
+) -> Subject:
+    """`start` makes ladders from rows that hold each rung's bits in turn."""
     log_weights = [each.log_weights for each in rungs]
 
     def sweep(bits: Floats, numbers: range) -> Floats:
-        exchange = tempered(start, betas, seed, numbers, bits.reshape(-1, units))
+        exchange = start(numbers, bits)
         exchange.advance(1)
-        return np.hstack([exchange.ladders.rows(number) for number in range(len(betas))])
+        return np.hstack([exchange.ladders.rows(number) for number in range(len(rungs))])
 
     matrix = exact.exchange_sweep([each.matrix for each in rungs], log_weights)
     return Subject(matrix, exact.ladder_log_weights(log_weights), sweep)
@@ -79,7 +91,7 @@ def audit(subject: Subject) -> dict[str, Any]:
             "cannot be built. Audit it at a higher --temperature."
         )
     analysis = analyse(subject.matrix)
-    target = exact.normalised(subject.log_weights)
+    target = normalised(subject.log_weights)
     error = float(abs(analysis.stationary - target).max())
     p_value = _p_value(_observed_counts(subject), subject.matrix)
     return analysis.report() | {
@@ -93,7 +105,7 @@ def audit(subject: Subject) -> dict[str, Any]:
 
 def _observed_counts(subject: Subject) -> Integers:
     size = len(subject.matrix)
-    states = exact.all_states(size.bit_length() - 1)
+    states = all_states(size.bit_length() - 1)
     counts = np.zeros((size, size), np.int64)
     with task("auditing", TRANSITIONS, "sweeps") as progress:
         for first in range(0, TRANSITIONS, _CHAINS_AT_ONCE):
@@ -101,7 +113,7 @@ def _observed_counts(subject: Subject) -> Integers:
             before = np.array(numbers) % size
             np.add.at(
                 counts,
-                (before, exact.state_numbers(subject.sweep(states[before], numbers))),
+                (before, state_numbers(subject.sweep(states[before], numbers))),
                 1,
             )
             progress.update(len(numbers))

@@ -1,6 +1,6 @@
 """Replica exchange: each chain is a ladder of replicas, and neighbours swap their states."""
 
-from typing import Protocol
+from typing import Generic, Protocol, TypeVar
 
 import numpy as np
 
@@ -30,10 +30,13 @@ class Ladders(Protocol):
     def rows(self, rung: int) -> Floats: ...
 
 
-class Exchange:
+Kind = TypeVar("Kind", bound=Ladders)
+
+
+class Exchange(Generic[Kind]):
     """A sweep moves every replica, then offers swaps to the even pairs and to the odd ones."""
 
-    def __init__(self, ladders: Ladders, keys: Array) -> None:
+    def __init__(self, ladders: Kind, keys: Array) -> None:
         self.ladders, self.keys = ladders, keys
         self.step = 0
         self._swaps = np.zeros(ladders.rungs - 1)

@@ -1,7 +1,4 @@
-"""The exact transition matrices of the samplers, from their definitions, in float64.
-
-A state's number is its bits read as a binary number, the first unit highest.
-"""
+"""The exact transition matrices of the samplers, from their definitions, in float64."""
 
 import functools
 import itertools
@@ -9,24 +6,11 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.special import log_expit, logsumexp, softmax
+from scipy.special import log_expit, logsumexp
 
-from rbmcli.core.arrays import Floats, Integers
+from rbmcli.core.arrays import Floats
 from rbmcli.kernels.metropolis import SKIP
 from rbmcli.mcmc.chains import Method
-
-
-def all_states(units: int) -> Floats:
-    return (np.arange(2**units)[:, None] >> np.arange(units)[::-1] & 1).astype(np.float64)
-
-
-def state_numbers(bits: Floats) -> Integers:
-    return bits.astype(np.int64) @ (1 << np.arange(bits.shape[1])[::-1])
-
-
-def normalised(log_weights: Floats) -> Floats:
-    """Probabilities along the last axis."""
-    return np.asarray(softmax(log_weights, axis=-1))
 
 
 def metropolis_sweep(log_weights: Floats, method: Method) -> Floats:

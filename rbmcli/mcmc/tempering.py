@@ -52,7 +52,7 @@ class Temperatures:
 
 def tempered(
     start: Start, betas: Floats, seed: int, numbers: range, rows: Floats | None = None
-) -> Exchange:
+) -> Exchange[Temperatures]:
     """Ladders with the given numbers. `rows` has a starting row for each replica."""
     replicas = range(numbers.start * len(betas), numbers.stop * len(betas))
     ladders = Temperatures(start(chain_keys(seed, "replicas", replicas), rows), betas)
@@ -64,7 +64,7 @@ def tempering_sampler(
 ) -> Sampler:
     betas = tune_ladder(start, seed)
 
-    def start_ladders(numbers: range) -> Exchange:
+    def start_ladders(numbers: range) -> Exchange[Temperatures]:
         rows = first_rows(numbers)
         rows = None if rows is None else rows.repeat(len(betas), axis=0)
         return tempered(start, betas, seed, numbers, rows)

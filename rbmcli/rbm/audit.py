@@ -5,12 +5,21 @@ from dataclasses import replace
 import numpy as np
 
 from rbmcli.core.arrays import Floats
-from rbmcli.mcmc.audit import Subject, metropolis_subject, require_small, tempering_subject
+from rbmcli.mcmc.audit import (
+    MOST_UNITS,
+    Subject,
+    exchange_subject,
+    metropolis_subject,
+    require_small,
+    tempering_subject,
+)
 from rbmcli.mcmc.chains import Method, chain_keys
-from rbmcli.mcmc.sampler_matrices import all_states, normalised
+from rbmcli.mcmc.exchange import Exchange
+from rbmcli.mcmc.states import all_states, normalised
 from rbmcli.rbm.model import RBM
 from rbmcli.rbm.path import RbmPath
 from rbmcli.rbm.sampling import as_spins
+from rbmcli.rbm.trajectory import Checkpoints, packed_ladder, trajectory
 
 
 def rbm_subject(rbm: RBM, method: Method, seed: int) -> Subject:
@@ -19,6 +28,8 @@ def rbm_subject(rbm: RBM, method: Method, seed: int) -> Subject:
         require_small(rbm.units + rbm.hidden_units, "both layers")
         return metropolis_subject(as_spins(rbm), _joint_log_weights(rbm).ravel(), method, seed)
     require_small(max(rbm.weights.shape), "its larger layer")
+    if method.name == "ptt" or (method.name == "auto" and rbm.ladder):
+        return _trajectory_subject(rbm, seed)
     base = np.zeros(rbm.units) if rbm.base_bias is None else rbm.base_bias
     path = RbmPath(replace(rbm, base_bias=base))
 
@@ -36,6 +47,19 @@ def rbm_subject(rbm: RBM, method: Method, seed: int) -> Subject:
     if method.name == "pt":
         return tempering_subject(path.chains, gibbs, rbm.units, seed)
     return gibbs(1)
+
+
+def _trajectory_subject(rbm: RBM, seed: int) -> Subject:
+    """The top rungs of the model's ladder: as many as can be enumerated."""
+    require_small(2 * rbm.units, "two replicas")
+    count = MOST_UNITS // rbm.units
+    models = packed_ladder(rbm)[-count:]
+    rungs = [rbm_subject(each, Method("gibbs"), seed) for each in (*rbm.ladder, rbm)[-count:]]
+
+    def start(numbers: range, bits: Floats) -> Exchange[Checkpoints]:
+        return trajectory(models, seed, numbers, np.hsplit(bits, len(models)))
+
+    return exchange_subject(start, rungs)
 
 
 def _joint_log_weights(rbm: RBM) -> Floats:

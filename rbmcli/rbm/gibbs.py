@@ -83,6 +83,14 @@ class GibbsChains:
 
     def set_rows(self, rows: Floats) -> None:
         self.state.visible[:, : self.units] = rows
+        # A sweep begins by drawing the hidden units, so their old values only save it work.
+        self.state.hidden[:] = 0
+        self.state.visible_field[:] = self.model.visible_bias
+        self._share(gibbs.sweep, 1, self.step, 0, True)
+
+    def score_rows_of(self, other: "GibbsChains") -> None:
+        """Take other chains' rows, to find their log ratios and not to sweep them."""
+        self.state.visible[:] = other.state.visible
         self._share(gibbs.sweep, 1, self.step, 0, True)
 
     def advance(self, sweeps: int) -> None:

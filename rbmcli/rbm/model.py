@@ -1,6 +1,6 @@
 """The RBM, with energy E(v, h) = −a·v − b·h − vᵀWh, and its conditionals in float64."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
@@ -14,11 +14,16 @@ from rbmcli.rbm.units.layer import Layer
 
 # BLAS rounds a row differently in matrices of different heights, so it always gets this many.
 _BLOCK_ROWS = 64
+# Sums of parameters below this fit in float32.
+_LARGEST = 1e32
 
 
 @dataclass(frozen=True, eq=False)
 class RBM:
-    """`base_bias` is the field of independent units that resemble the data, if that is known."""
+    """`base_bias` is the field of independent units that resemble the data, if that is known.
+
+    `ladder` holds earlier states of training, from independent units on, for trajectory tempering.
+    """
 
     weights: Floats
     visible_bias: Floats
@@ -26,6 +31,7 @@ class RBM:
     visible: Layer
     base_bias: Floats | None = None
     log_z: LogZ | None = None
+    ladder: tuple["RBM", ...] = ()
     kind: ClassVar[str] = "rbm"
 
     def __post_init__(self) -> None:
@@ -49,6 +55,10 @@ class RBM:
     @property
     def hidden_units(self) -> int:
         return self.hidden_bias.size
+
+    @property
+    def parameters(self) -> tuple[Floats, Floats, Floats]:
+        return self.weights, self.visible_bias, self.hidden_bias
 
     def hidden_field(self, visible: Floats) -> Floats:
         return np.asarray(_product(visible, self._weights64) + self.hidden_bias)
@@ -76,7 +86,9 @@ class RBM:
         """The RBM whose distribution at temperature 1 is this one's at `temperature`."""
         if temperature == 1:
             return self
-        parts = (self.weights, self.visible_bias, self.hidden_bias)
+        parts = self.parameters
+        if max(float(abs(part).max()) for part in parts) > _LARGEST * temperature:
+            raise RbmError(f"A temperature of {temperature:g} overflows the weights. Raise it.")
         return self.with_parameters(*(part.astype(np.float64) / temperature for part in parts))
 
     def with_parameters(self, weights: Floats, visible_bias: Floats, hidden_bias: Floats) -> Self:
@@ -85,6 +97,9 @@ class RBM:
 
     def to_parts(self) -> tuple[dict[str, Array], dict[str, Any]]:
         arrays = {name: getattr(self, name) for name in _ARRAYS if getattr(self, name) is not None}
+        if self.ladder:
+            for name in _PARAMETERS:
+                arrays[f"ladder/{name}"] = np.array([getattr(rung, name) for rung in self.ladder])
         return arrays, {
             "visible": self.visible.to_json(),
             "log_z": self.log_z and asdict(self.log_z),
@@ -92,13 +107,14 @@ class RBM:
 
     @classmethod
     def from_parts(cls, arrays: dict[str, Array], settings: dict[str, Any]) -> Self:
-        return cls(
-            arrays["weights"],
-            arrays["visible_bias"],
-            arrays["hidden_bias"],
-            Layer.from_json(settings["visible"]),
-            arrays.get("base_bias"),
-            LogZ(**settings["log_z"]) if settings.get("log_z") else None,
+        layer = Layer.from_json(settings["visible"])
+        weights, visible_bias, hidden_bias = (arrays[name] for name in _PARAMETERS)
+        rbm = cls(weights, visible_bias, hidden_bias, layer, arrays.get("base_bias"))
+        rungs = zip(*(arrays.get(f"ladder/{name}", ()) for name in _PARAMETERS), strict=True)
+        return replace(
+            rbm,
+            log_z=LogZ(**settings["log_z"]) if settings.get("log_z") else None,
+            ladder=tuple(rbm.with_parameters(*rung) for rung in rungs),
         )
 
     @cached_property
@@ -106,7 +122,8 @@ class RBM:
         return np.asarray(self.weights, np.float64)
 
 
-_ARRAYS = ("weights", "visible_bias", "hidden_bias", "base_bias")
+_PARAMETERS = ("weights", "visible_bias", "hidden_bias")
+_ARRAYS = (*_PARAMETERS, "base_bias")
 
 
 def _product(rows: Floats, matrix: Floats) -> Floats:

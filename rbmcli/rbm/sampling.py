@@ -12,6 +12,7 @@ from rbmcli.mcmc.tempering import tempering_sampler
 from rbmcli.rbm.gibbs import GibbsChains
 from rbmcli.rbm.model import RBM
 from rbmcli.rbm.path import RbmPath
+from rbmcli.rbm.trajectory import trajectory_sampler
 
 
 def rbm_sampler(rbm: RBM, method: Method, seed: int, start: Rows | None = None) -> Sampler:
@@ -24,6 +25,8 @@ def rbm_sampler(rbm: RBM, method: Method, seed: int, start: Rows | None = None) 
     def gibbs(numbers: range) -> GibbsChains:
         return path.chains(chain_keys(seed, "gibbs", numbers), first_rows(numbers))
 
+    if method.name == "ptt" or (method.name == "auto" and rbm.ladder):
+        return trajectory_sampler(rbm, seed, first_rows)
     if method.name == "pt":
         return tempering_sampler(path.chains, seed, first_rows)
     if method.name == "metropolis":

@@ -54,6 +54,15 @@ def test_a_kernel_at_a_slightly_wrong_temperature_is_caught(method):
     assert not report["passed"]
 
 
+def test_trajectory_tempering_is_ergodic_and_exact():
+    rbm = replace(random_rbm(3, 2, scale=2), base_bias=np.ones(3))
+    ladder = tuple(rbm.with_parameters(*parameters(random_rbm(3, 2, seed=n))) for n in (1, 2))
+    report = audit.audit(rbm_subject(replace(rbm, ladder=ladder), Method("ptt"), seed=0))
+    assert report["passed"]
+    top = np.reshape(report["stationary"], (64, 8)).sum(axis=0)
+    assert top == pytest.approx(reference.visible_distribution(*parameters(rbm)))
+
+
 def test_the_informed_proposal_is_wrong_without_its_hastings_correction(monkeypatch):
     @njit
     def uncorrected(proposal, couplings, chain, key, work):

@@ -10,10 +10,8 @@ from rbmcli.mcmc.log_z import Effort, LogZ
 from rbmcli.rbm.exact import exact_log_z
 from rbmcli.rbm.model import RBM
 from rbmcli.rbm.partition import find_log_z
-from rbmcli.rbm.training.settings import Settings
-from rbmcli.rbm.training.trainer import train
 from tests import reference
-from tests.models import balanced_rbm, parameters, random_rbm
+from tests.models import balanced_rbm, parameters, random_rbm, trained
 
 DATA = Path(__file__).parents[2] / "data"
 
@@ -45,10 +43,12 @@ def small_models():
     for seed in range(40):
         make = balanced_rbm if seed % 2 else random_rbm
         yield make(10 + 2 * seed, 4 + seed % 9, scale=0.2 + 0.2 * (seed % 5), seed=seed)
-    digits = read_dataset(DATA / "digits.h5").rows
+    digits = read_dataset(DATA / "digits.h5").rows.take(slice(None))
     for seed in range(20):
         method = ("cd", "pcd")[seed % 2]
-        yield train(digits, Settings(seed, hidden=4 + seed // 2, method=method, updates=500))
+        yield trained(
+            digits, seed=seed, hidden=4 + seed // 2, method=method, updates=300, gibbs_steps=2
+        ).machine
 
 
 def test_three_standard_errors_hold_the_exact_value():

@@ -9,7 +9,7 @@ from rbmcli.cli import options, sampling
 
 @click.command()
 @options.model_input("rbm.h5", as_argument=True)
-@sampling.method("gibbs", "metropolis", "pt")
+@sampling.method("gibbs", "metropolis", "pt", "ptt")
 @options.as_json
 @options.seed
 @options.threads

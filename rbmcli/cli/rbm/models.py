@@ -16,7 +16,7 @@ def import_(file: str, output: str, force: bool, shape: tuple[int, int] | None) 
 
     Example: rbm import published.npz --shape 28x28
     """
-    from rbmcli.api.training import import_rbm
+    from rbmcli.api.foreign import import_rbm
     from rbmcli.io.files import check_output
     from rbmcli.io.models import save_model
 
@@ -44,8 +44,12 @@ def info(model: str, as_json: bool) -> None:
         "hidden_units": rbm.hidden_units,
         "data": loaded.coding.describe(),
         "largest_weight": float(abs(rbm.weights).max()),
+        "ladder_checkpoints": len(rbm.ladder) or None,
         "log_z": rbm.log_z and rbm.log_z.value,
         "log_z_stderr": rbm.log_z and rbm.log_z.stderr,
-        **{key: loaded.history.get(key) for key in ("rows", "command", "seed", "settings")},
+        **{
+            key: loaded.history.get(key)
+            for key in ("rows", "command", "seed", "settings", "updates", "best_update")
+        },
     }
-    print_report(report, as_json)
+    print_report(report | ({"curve": loaded.history.get("curve")} if as_json else {}), as_json)

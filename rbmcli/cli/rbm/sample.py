@@ -9,7 +9,7 @@ from rbmcli.cli import options, sampling
 
 @click.command()
 @options.model_input("rbm.h5", as_argument=True)
-@sampling.method("gibbs", "metropolis", "pt")
+@sampling.method("gibbs", "metropolis", "pt", "ptt")
 @sampling.sample_options
 def sample(model: str, **choices: Any) -> None:
     """Draw rows from a model.

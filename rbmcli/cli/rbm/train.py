@@ -1,42 +1,99 @@
 """`rbm train`."""
 
+import time
 from typing import Any
 
 import click
 
 from rbmcli.cli import options, terminal
-from rbmcli.cli.options import COUNT, NON_NEGATIVE, POSITIVE
+from rbmcli.cli.options import COUNT, NON_NEGATIVE, POSITIVE, Decorator, FiniteRange
+
+_BELOW_ONE = FiniteRange(min=0, max=1, max_open=True)
+
+
+def _option(name: str, kind: Any, text: str, default: str = "from the data") -> Decorator:
+    """An option whose default is settled later, so that a resumed run can tell what was given."""
+    if isinstance(kind, list):
+        kind = click.Choice(kind)
+    return click.option(name, type=kind, help=f"{text}  [default: {default}]")
 
 
 @click.command()
 @options.data_argument()
 @options.model_output("rbm.h5")
-@click.option("--hidden", type=COUNT, default=64, help="Hidden units.")
-@click.option("--method", type=click.Choice(["cd", "pcd"]), default="pcd", help="The trainer.")
-@click.option("--gibbs-steps", type=COUNT, default=3, help="Sweeps an update: the k of CD-k.")
+@_option("--hidden", COUNT, "Hidden units.")
+@_option("--method", ["cd", "pcd", "pt", "ptt", "exact"], "Use ptt for clustered data.", "pcd")
 @click.option("--epochs", type=COUNT, help="Passes over the data.")
-@click.option("--updates", type=COUNT, help="Gradient steps.  [default: 10000]")
-@click.option("--batch-size", type=COUNT, default=100, help="Rows an update.")
-@click.option("--chains", type=COUNT, default=100, help="Persistent chains.")
-@click.option("--learning-rate", type=POSITIVE, default=0.15, help="It falls linearly to 0.")
-@click.option("--l2", type=NON_NEGATIVE, default=2e-4, help="Weight decay.")
+@_option("--updates", COUNT, "Gradient steps.")
+@click.option("--time-limit", type=POSITIVE, metavar="SECONDS", help="Train for this long.")
+@click.option("--valid", metavar="DATA", help="Held-out rows that judge the model.")
+@_option("--valid-share", _BELOW_ONE, "Otherwise hold out this share.", "0.1, up to 2000 rows")
+@click.option("--weights", metavar="FILE", help="A weight for each row.")
+@click.option("--resume", is_flag=True, help="Continue or extend the run that -o names.")
+@click.option(
+    "--checkpoint-every", type=POSITIVE, default=60, metavar="SECONDS", help="How often to save."
+)
+@_option("--gibbs-steps", COUNT, "Sweeps an update: the k of CD-k.")
+@_option("--batch-size", COUNT, "Rows an update.", "100")
+@_option("--chains", COUNT, "Persistent chains.", "100; 64 for ptt")
+@_option(
+    "--optimizer",
+    ["sgd", "adam"],
+    "How the gradient becomes a step.",
+    "sgd; adam for exact and ptt",
+)
+@_option("--learning-rate", POSITIVE, "The rate at the start.")
+@_option(
+    "--momentum",
+    _BELOW_ONE,
+    "Memory of the gradient's running mean.",
+    "0; 0.9 for adam without ptt",
+)
+@_option(
+    "--decay", ["quadratic", "linear", "cosine", "constant"], "How the rate falls.", "quadratic"
+)
+@_option("--l1", NON_NEGATIVE, "Penalty on |weight|.", "tuned on held-out rows")
+@_option("--l2", NON_NEGATIVE, "Penalty on weight² / 2.")
+@click.option(
+    "--sparsity", type=FiniteRange(0, 1, True, True), help="Aim for this hidden activity."
+)
+@_option("--sparsity-cost", NON_NEGATIVE, "The strength of that aim.", "1")
 @options.reading()
 @options.seed
 @options.threads
 @options.quiet
-def train(data: str, output: str, force: bool, reading: Any, seed: int | None, **rest: Any) -> None:
+def train(
+    data: str,
+    output: str,
+    force: bool,
+    resume: bool,
+    valid: str | None,
+    weights: str | None,
+    checkpoint_every: float,
+    reading: Any,
+    **choices: Any,
+) -> None:
     """Fit an RBM to rows of data.
 
     Example: rbm train data/digits.h5 --hidden 100
     """
-    from rbmcli.api import training
-    from rbmcli.core.seeds import resolve_seed
-    from rbmcli.io.files import check_output
-    from rbmcli.io.models import save_model
-    from rbmcli.rbm.training.settings import Settings
+    started = time.monotonic()
+    _refuse_clashes(valid=valid, resume=resume, force=force, **choices)
+    from rbmcli.api.training import Training
+    from rbmcli.api.training_data import read_training_data
+    from rbmcli.io.checkpoints import Checkpoints
+    from rbmcli.rbm.training.settings import Request
 
-    if rest["epochs"] and rest["updates"]:
-        raise click.UsageError("Give --epochs or --updates, not both.")
-    check_output(output, inputs=[data], force=force)
-    settings = Settings(seed=resolve_seed(seed), **rest)
-    save_model(output, training.train(data, settings, reading, terminal.command_line()))
+    inputs = [source for source in (data, valid, weights) if source]
+    with Checkpoints.claim(output, inputs, force=force, resume=resume) as files:
+        rows = read_training_data(data, reading, valid, weights)
+        training = Training(rows, Request(**choices), files.previous, terminal.command_line())
+        files.finish(training.finish(files.keep, checkpoint_every, started))
+
+
+def _refuse_clashes(**given: Any) -> None:
+    for first, second in (("epochs", "updates"), ("valid", "valid_share"), ("resume", "force")):
+        if all(given[name] is not None and given[name] is not False for name in (first, second)):
+            raise click.UsageError(f"Give --{first} or --{second.replace('_', '-')}, not both.")
+    if given["sparsity_cost"] is not None and given["sparsity"] is None:
+        raise click.UsageError("--sparsity-cost needs --sparsity.")

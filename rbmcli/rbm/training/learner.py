@@ -2,44 +2,40 @@
 
 import numpy as np
 
-from rbmcli.core.arrays import Floats
+from rbmcli.core.arrays import Array, Floats
 from rbmcli.core.workers import share
 from rbmcli.kernels import gradient, phases
-from rbmcli.kernels.layout import aligned_zeros, from_panels, padded
+from rbmcli.kernels.layout import aligned_zeros, from_panels, padded, to_panels
+from rbmcli.kernels.optimisers import Moments, Rule
 from rbmcli.kernels.simd import PANEL
 from rbmcli.mcmc.chains import chain_keys
 from rbmcli.rbm.gibbs import new_state, pack, sweep_work
 from rbmcli.rbm.model import RBM
 
-# The hidden offsets follow the data's hidden means at this rate an update.
-OFFSET_RATE = 0.01
-
 
 class Learner:
     """Steps as if units were measured from their means, which makes learning indifferent to
     which value of a bit is called 1. The offsets are folded into the biases at every step.
+
+    For each update, fill `data_rows` and perhaps `model_rows`, then `observe` and `step`.
     """
 
     def __init__(
-        self, start: RBM, data_mean: Floats, data_rows: int, model_rows: int, seed: int
+        self, start: RBM, data_mean: Floats, data_shares: Floats, model_rows: int, seed: int
     ) -> None:
         assert start.base_bias is not None
-        self._start = start
-        self.model = pack(start, start.base_bias)
-        visible, hidden = self.model.visible_bias.size, self.model.hidden_bias.size
-        rows = data_rows + model_rows
-        self.state = new_state(self.model, chain_keys(seed, "training", range(rows)))
-        self.data_rows = self.state.visible[:data_rows, : start.units]
-        self.model_rows = self.state.visible[data_rows:, : start.units]
-        self.sweeps = 0
+        self.start = start
+        self.model = model = pack(start, start.base_bias)
+        visible, hidden = model.visible_bias.size, model.hidden_bias.size
+        split, rows = len(data_shares), len(data_shares) + model_rows
+        self.state = new_state(model, chain_keys(seed, "training", range(rows)))
+        self.data_rows, self.model_rows = np.split(self.state.visible[:, : start.units], [split])
         self.phases = phases.Phases(
             visible=self.state.visible,
-            data_rows=data_rows,
-            hidden_units=start.hidden_units,
             hidden=aligned_zeros(hidden // PANEL, rows, PANEL),
-            shares=np.repeat([1 / data_rows, -1 / model_rows], [data_rows, model_rows]).astype(
-                "f4"
-            ),
+            shares=np.append(data_shares, np.full(model_rows, -1 / model_rows)).astype(np.float32),
+            data_rows=split,
+            hidden_units=start.hidden_units,
         )
         self.centering = gradient.Centering(
             visible_offset=padded(data_mean),
@@ -49,43 +45,76 @@ class Learner:
             visible_shift=aligned_zeros(visible),
             hidden_shifts=aligned_zeros(visible // PANEL, hidden),
         )
-        self._data_hidden = aligned_zeros(hidden)
-        self._rows = np.arange(rows, dtype=np.int32)
+        sizes = (model.to_hidden.size, visible, hidden)
+        self.optimiser = gradient.Optimiser(*(Moments(*aligned_zeros(2, size)) for size in sizes))
+        self._sweeps = np.zeros((), np.int64)
+        self._sparsity_gap = aligned_zeros(hidden)
         # Dealt out alternately, since neighbouring panels tend to be equally dense.
         panels = np.arange(visible // PANEL, dtype=np.int32)
         self._panels = np.concatenate([panels[::2], panels[1::2]])
 
     def observe(self, sweeps: int, *, fresh: bool) -> None:
         """Sweep `model_rows`, which are `fresh` if they were just set, and measure both phases."""
-        moves, parts = phases.Moves(self.sweeps, sweeps, fresh), len(self._rows)
+        moves, parts = phases.Moves(int(self._sweeps), sweeps, fresh), len(self.phases.shares)
 
         def job(start: int, stop: int) -> None:
             phases.observe(self.model, self.state, self.phases, moves, (start, stop, parts))
 
-        share(job, parts, sweep_work(self.model) * (parts + sweeps * len(self.model_rows)))
-        self.sweeps += sweeps
+        share(job, parts, self.work(sweeps) / 4)
+        self._sweeps += sweeps
 
-    def step(self, rule: gradient.Rule) -> None:
-        model, centering = self.model, self.centering
-        self._measure_hidden()
+    def weigh_model_rows(self, shares: Floats, hidden: Floats | None) -> None:
+        """Replace the model phase's equal shares and, if given, its hidden means."""
+        split = len(self.data_rows)
+        self.phases.shares[split:] = -shares
+        if hidden is not None:
+            self.phases.hidden[:, split:] = to_panels(hidden, len(hidden))
+
+    def step(self, rule: Rule, sparsity: float = 0.0, sparsity_cost: float = 0.0) -> None:
+        model, centering, optimiser = self.model, self.centering, self.optimiser
+        gradient.measure_hidden(self.phases, centering, self._sparsity_gap, sparsity)
 
         def job(start: int, stop: int) -> None:
-            gradient.step_weights(model, self.phases, centering, rule, self._panels[start:stop])
+            panels = self._panels[start:stop]
+            gradient.step_weights(model, self.phases, centering, optimiser.weights, rule, panels)
 
-        share(job, len(self._panels), model.to_hidden.size * (10 + len(self._rows) / 8))
-        model.visible_bias[:] += rule.rate * centering.visible_gap - centering.visible_shift
-        model.hidden_bias[:] += rule.rate * centering.hidden_gap - centering.hidden_shifts.sum(0)
+        share(job, len(self._panels), model.to_hidden.size * (10 + len(self.phases.shares) / 8))
+        gradient.step_biases(model, centering, optimiser, rule, sparsity_cost * self._sparsity_gap)
+
+    def work(self, sweeps: int) -> float:
+        return sweep_work(self.model) * (len(self.phases.shares) + sweeps * len(self.model_rows))
 
     def rbm(self) -> RBM:
-        visible, hidden = self._start.weights.shape
-        return self._start.with_parameters(
+        visible, hidden = self.start.weights.shape
+        return self.start.with_parameters(
             weights=from_panels(self.model.to_hidden, visible, hidden),
             visible_bias=self.model.visible_bias[:visible].copy(),
             hidden_bias=self.model.hidden_bias[:hidden].copy(),
         )
 
-    def _measure_hidden(self) -> None:
-        gap, offset = self.centering.hidden_gap, self.centering.hidden_offset
-        phases.sum_hidden(self.phases, self._rows, gap)
-        phases.sum_hidden(self.phases, self._rows[: len(self.data_rows)], self._data_hidden)
-        offset += OFFSET_RATE * (self._data_hidden - offset)
+    def save(self) -> dict[str, Array]:
+        rbm = self.rbm()
+        arrays = {name: array.copy() for name, array in self._live_arrays().items()}
+        return arrays | rbm.to_parts()[0]
+
+    def restore(self, saved: dict[str, Array]) -> None:
+        for name, array in self._live_arrays().items():
+            array[...] = saved[name]
+        parameters = (saved[name] for name in ("weights", "visible_bias", "hidden_bias"))
+        packed = pack(self.start.with_parameters(*parameters), saved["base_bias"])
+        for target, source in zip(self.model, packed, strict=True):
+            target[...] = source
+
+    def _live_arrays(self) -> dict[str, Array]:
+        """What carries over between updates, beside the parameters."""
+        moments = {
+            f"{parameter}_{order}_moment": array
+            for parameter, pair in self.optimiser._asdict().items()
+            for order, array in pair._asdict().items()
+        }
+        return moments | {
+            "chains": self.model_rows,
+            "chain_fields": self.state.hidden_field[len(self.data_rows) :],
+            "hidden_offset": self.centering.hidden_offset,
+            "sweeps": self._sweeps,
+        }

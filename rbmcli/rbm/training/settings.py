@@ -1,22 +1,135 @@
-"""What a training run is asked to do."""
+"""What a training run is asked to do, and the one rule that fills in the rest from the data."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
+
+from rbmcli.core.errors import RbmError
+
+HELD_OUT_SHARE = 0.1
+MOST_HELD_OUT = 2000
+# Fewer rows than this cannot spare enough to judge a model by.
+FEWEST_ROWS_TO_SPLIT = 50
+
+
+@dataclass(frozen=True)
+class Request:
+    """None leaves a choice to `settle`. Each field means what it does in `Settings`."""
+
+    seed: int | None = None
+    hidden: int | None = None
+    method: str | None = None
+    gibbs_steps: int | None = None
+    batch_size: int | None = None
+    chains: int | None = None
+    optimizer: str | None = None
+    learning_rate: float | None = None
+    momentum: float | None = None
+    decay: str | None = None
+    l1: float | None = None
+    l2: float | None = None
+    sparsity: float | None = None
+    sparsity_cost: float | None = None
+    valid_share: float | None = None
+    epochs: int | None = None
+    updates: int | None = None
+    time_limit: float | None = None
 
 
 @dataclass(frozen=True)
 class Settings:
-    seed: int
-    hidden: int = 64
-    method: str = "pcd"
-    gibbs_steps: int = 3
-    epochs: int | None = None
-    updates: int | None = None
-    batch_size: int = 100
-    chains: int = 100
-    learning_rate: float = 0.15
-    l2: float = 2e-4
+    """If `l1` and `l2` are both None, L1 tunes itself on the held-out rows."""
 
-    def total_updates(self, rows: int) -> int:
-        if self.epochs is not None:
-            return -(-self.epochs * rows // min(self.batch_size, rows))
-        return self.updates or 10_000
+    seed: int
+    hidden: int
+    method: str
+    gibbs_steps: int
+    batch_size: int
+    chains: int
+    optimizer: str
+    learning_rate: float
+    momentum: float
+    decay: str
+    l1: float | None
+    l2: float | None
+    sparsity: float | None
+    sparsity_cost: float
+    valid_share: float | None
+    updates: int | None
+    time_limit: float | None
+
+
+def held_out_count(share: float | None, rows: int) -> int:
+    if share is None:
+        return min(round(HELD_OUT_SHARE * rows), MOST_HELD_OUT) * (rows >= FEWEST_ROWS_TO_SPLIT)
+    count = math.ceil(share * rows)
+    if count >= rows:
+        raise RbmError(f"--valid-share {share} leaves none of the {rows} rows to train on.")
+    return count
+
+
+def settle(request: Request, seed: int, rows: int, units: int) -> Settings:
+    """`rows` counts the rows that are trained on."""
+    method = request.method or "pcd"
+    optimizer = request.optimizer or ("adam" if method in ("exact", "ptt") else "sgd")
+    momentum = 0.9 if optimizer == "adam" and method != "ptt" else 0.0
+    hidden = request.hidden or _hidden_units(method, rows, units)
+    batch_size = min(request.batch_size or (10_000 if method == "exact" else 100), rows)
+    settings = Settings(
+        seed=seed,
+        hidden=hidden,
+        method=method,
+        gibbs_steps=request.gibbs_steps or _gibbs_steps(method, hidden * units),
+        batch_size=batch_size,
+        chains=request.chains or (64 if method == "ptt" else 100),
+        optimizer=optimizer,
+        learning_rate=request.learning_rate or _learning_rate(method, optimizer, hidden * units),
+        momentum=momentum if request.momentum is None else request.momentum,
+        decay=request.decay or "quadratic",
+        l1=request.l1,
+        l2=request.l2,
+        sparsity=request.sparsity,
+        sparsity_cost=1.0 if request.sparsity_cost is None else request.sparsity_cost,
+        valid_share=request.valid_share,
+        updates=5000 if method == "ptt" else min(max(5000, 1000 * rows // batch_size), 20_000),
+        time_limit=None,
+    )
+    return with_length(settings, request, rows)
+
+
+def with_length(settings: Settings, request: Request, rows: int) -> Settings:
+    """The settings with the length that the request names, if it names one."""
+    updates = request.updates
+    if request.epochs:
+        updates = math.ceil(request.epochs * rows / settings.batch_size)
+    if updates or request.time_limit:
+        return replace(settings, updates=updates, time_limit=request.time_limit)
+    return settings
+
+
+def _hidden_units(method: str, rows: int, units: int) -> int:
+    if method == "exact" and units > 12:
+        return 12
+    wanted = min(4 * units, max(5 * math.sqrt(rows), 16), 64 if method == "ptt" else 512)
+    # The kernels work on 64 units at a time, so larger layers are rounded to that.
+    return 64 * round(wanted / 64) if wanted >= 48 else math.ceil(wanted)
+
+
+def _gibbs_steps(method: str, weights: int) -> int:
+    """Sweeps of a small model cost little beside the rest of an update."""
+    if method in ("pt", "ptt"):
+        return 1 if method == "pt" else 3
+    return min(max(round(1700 / math.sqrt(weights)), 4), 10)
+
+
+def _learning_rate(method: str, optimizer: str, weights: int) -> float:
+    """The noise that a step adds to the energy grows with the number of weights."""
+    if optimizer == "adam":
+        rate = 0.05 if method == "exact" else min(1.2 / math.sqrt(weights), 0.02)
+    else:
+        rate = min(max(20 / math.sqrt(weights), 0.15), 0.5)
+    return float(f"{rate:.2g}")
+
+
+def least_l2(settings: Settings, rows: int) -> float:
+    """Large weights slow the chains, so sampled gradients always get some decay."""
+    return 0.0 if settings.method == "exact" else min(max(0.5 / rows, 1e-4), 1e-3)

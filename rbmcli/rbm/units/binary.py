@@ -14,7 +14,7 @@ def softplus(x: Floats) -> Floats:
 
 
 def sigmoid(x: Floats) -> Floats:
-    return np.exp(-softplus(-x))
+    return np.asarray(1 / (1 + np.exp(np.minimum(-x, 700))))
 
 
 @dataclass(frozen=True)

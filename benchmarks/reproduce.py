@@ -1,0 +1,91 @@
+"""python -m benchmarks.reproduce DATA [NAME...]: train with the commands and print the results."""
+
+import json
+import shlex
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from scipy.cluster.vq import kmeans, vq
+
+from rbmcli.io.data import ReadOptions, read_dataset
+
+DENSITY_TARGETS = {"nltcs": -6.05, "mushrooms": -13.0, "dna": -91.0}
+GENOME_SECONDS = 150
+
+
+def rbm(*arguments: object) -> str:
+    command = [str(Path(sys.executable).with_name("rbm")), *map(str, arguments)]
+    return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+def train(data: object, model: Path, *options: object) -> str:
+    start = time.monotonic()
+    rbm("train", data, "-o", model, "--force", "--seed", 1, *options)
+    return f"{time.monotonic() - start:.0f} s"
+
+
+def likelihood(test: object, model: Path) -> str:
+    report = json.loads(rbm("evaluate", test, "-m", model, "--json"))
+    doubt = "" if report["reliable"] else ", not reliable"
+    return f"{report['log_likelihood']:.2f} ± {report['log_z_stderr']:.2f}{doubt}"
+
+
+def density(name: str, data: Path, model: Path) -> Iterator[tuple[str, ...]]:
+    rows, valid, test = (
+        f"{data}/density/{name}.{part}.data" for part in ("train", "valid", "test")
+    )
+    took = train(rows, model, "--valid", valid)
+    yield name, "`--valid`", took, likelihood(test, model), str(DENSITY_TARGETS[name])
+
+
+def mnist(options: str, target: str, data: Path, model: Path) -> Iterator[tuple[str, ...]]:
+    file = data / "mnist" / "binarized.h5"
+    took = train(f"{file}:train", model, *shlex.split(options))
+    yield "MNIST", f"`{options}`", took, likelihood(f"{file}:test", model), target
+
+
+def genomes(data: Path, model: Path) -> Iterator[tuple[str, ...]]:
+    """The samples' shares of the data's three clusters: 3-means on two principal components."""
+    file = data / "genomes" / "805_SNP_1000G_real.hapt.gz"
+    rows = read_dataset(file, ReadOptions(ignore="1,2")).rows.take(slice(None))
+    mean = rows.mean(axis=0)
+    axes = np.linalg.eigh(np.cov(rows.T))[1][:, -2:]
+    centres, _ = kmeans((rows - mean) @ axes, 3, seed=0)
+
+    def shares(points: np.ndarray) -> np.ndarray:
+        return np.bincount(vq((points - mean) @ axes, centres)[0], minlength=3) / len(points)
+
+    def percentages(points: np.ndarray) -> str:
+        return ", ".join(f"{share:.0%}" for share in shares(points)[np.argsort(-shares(rows))])
+
+    for method in ("ptt", "pcd"):
+        options = f"--method {method} --time-limit {GENOME_SECONDS}"
+        took = train(file, model, "--ignore", "1,2", *options.split())
+        samples = model.with_name("samples.npy")
+        rbm("sample", model, "-n", 4000, "--chains", 100, "--thin", 50, "--seed", 1, "-o", samples)
+        yield "genomes", f"`{options}`", took, percentages(np.load(samples)), percentages(rows)
+
+
+RUNS = {
+    **{name: partial(density, name) for name in DENSITY_TARGETS},
+    "mnist": partial(mnist, "--hidden 500 --time-limit 300", "-86.34"),
+    "genomes": genomes,
+}
+
+
+def main(data: str, *names: str) -> None:
+    print("| Data | Options | Training | Result | Target |\n|---|---|---|---|---|", flush=True)
+    with tempfile.TemporaryDirectory() as folder:
+        for name in names or RUNS:
+            for cells in RUNS[name](Path(data), Path(folder) / "model.h5"):
+                print(f"| {' | '.join(cells)} |", flush=True)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,102 @@
+"""The loop that drives a run: progress, the clock, checkpoints, interrupts and divergence."""
+
+import time
+from collections.abc import Callable
+
+import numpy as np
+
+from rbmcli.core.errors import RbmError
+from rbmcli.core.interrupts import Interrupts
+from rbmcli.core.progress import Task, task
+from rbmcli.rbm.training.run import Run
+
+# No model that is learning has a weight like this: it is odds of e^100.
+LARGEST_WEIGHT = 100
+_CHECK_EVERY = 50
+
+
+class Diverged(RbmError):
+    pass
+
+
+class Clock:
+    """Turns the time since `started` into a share of the schedule, keeping some for the end."""
+
+    def __init__(self, run: Run, started: float) -> None:
+        self.schedule, self.reserve = run.schedule, 0.1
+        self._share, self._then = run.schedule.share_of_time, time.monotonic()
+        self._deadline = started + (run.schedule.seconds or 0) * (1 - self._share)
+
+    def tick(self) -> None:
+        if self.schedule.seconds:
+            now = time.monotonic()
+            left = self._deadline - self.reserve - self._then
+            used = (now - self._then) / left if now - self._then < left else 1
+            self._share, self._then = 1 - (1 - self._share) * (1 - used), now
+            self.schedule.share_of_time = self._share
+
+
+def drive(
+    run: Run, checkpoint: Callable[[], None], checkpoint_seconds: float, started: float
+) -> None:
+    """Run to the end of the schedule. `checkpoint` is called on a timer, and when interrupted."""
+    clock, saved = Clock(run, started), time.monotonic()
+    with Interrupts() as interrupts, task("training", 100, "%") as bar:
+        try:
+            shown = 0.0
+            while True:
+                _pass_marks(run, clock, interrupts, bar)
+                if run.progress >= 1:
+                    return
+                if time.monotonic() - saved > checkpoint_seconds:
+                    _require_sane(run)
+                    checkpoint()
+                    saved = time.monotonic()
+                with interrupts.held():
+                    run.step()
+                clock.tick()
+                if run.update % _CHECK_EVERY == 0:
+                    _require_sane(run)
+                bar.update(100 * (run.progress - shown))
+                shown = run.progress
+        except KeyboardInterrupt:
+            with interrupts.held():
+                _require_sane(run)
+                checkpoint()
+            raise
+
+
+def _pass_marks(run: Run, clock: Clock, interrupts: Interrupts, bar: Task) -> None:
+    reached = run.schedule.marks_reached(run.update)
+    if reached <= run.schedule.marks_passed:
+        return
+    _require_sane(run)
+    began = time.monotonic()
+    measured = run.measure() if run.held_out else None
+    if reached > 1:  # The first marks may include compiling.
+        clock.reserve = 0.1 + 1.5 * (time.monotonic() - began)
+    with interrupts.held():
+        run.schedule.marks_passed = reached
+        if measured:
+            run.record(*measured)
+            bar.set_postfix_str(f"held-out log-likelihood {measured[0].log_likelihood:.2f}")
+    if run.progress >= 1 and run.curve:
+        _require_learnt(run)
+
+
+def _require_sane(run: Run) -> None:
+    model = run.learner.model
+    finite = np.isfinite(model.visible_bias).all() and np.isfinite(model.hidden_bias).all()
+    if not (finite and max(model.to_hidden.max(), -model.to_hidden.min()) < LARGEST_WEIGHT):
+        raise _diverged(run, f"by update {run.update} a weight had passed {LARGEST_WEIGHT}")
+
+
+def _require_learnt(run: Run) -> None:
+    independent, last = run.curve[0].log_likelihood, run.curve[-1].log_likelihood
+    if run.best and run.best[0].update == 0 and last < 1.25 * independent - 1:
+        raise _diverged(run, "it fits held-out rows far worse than independent units do")
+
+
+def _diverged(run: Run, sign: str) -> Diverged:
+    rate = run.settings.learning_rate
+    return Diverged(f"Training diverged: {sign}. Try --learning-rate {rate / 10:.2g} or lower.")

@@ -1,0 +1,137 @@
+"""A training run: everything that changes as it goes, as one value that can be saved."""
+
+import math
+from dataclasses import asdict, replace
+from typing import Any
+
+import numpy as np
+
+from rbmcli.core.arrays import Array, nested, section
+from rbmcli.core.seeds import generator, stream_key
+from rbmcli.kernels.optimisers import ADAM_MEMORY, Rule
+from rbmcli.rbm.model import RBM
+from rbmcli.rbm.training import validation
+from rbmcli.rbm.training.batches import Batches, Weighted
+from rbmcli.rbm.training.learner import Learner
+from rbmcli.rbm.training.schedule import Schedule
+from rbmcli.rbm.training.settings import Settings, least_l2
+from rbmcli.rbm.training.tempered import ParallelTempering, TrajectoryTempering
+from rbmcli.rbm.training.trainers import ContrastiveDivergence, Exact, Persistent, Trainer
+from rbmcli.rbm.training.validation import Point
+from rbmcli.rbm.units.layer import Layer
+
+TRAINERS: dict[str, type[Trainer]] = {
+    "cd": ContrastiveDivergence,
+    "pcd": Persistent,
+    "pt": ParallelTempering,
+    "ptt": TrajectoryTempering,
+    "exact": Exact,
+}
+# Tracking the held-out likelihood takes about this share of the work.
+TRACKING_SHARE = 0.04
+# Hidden units start mostly off, which suits features and makes sweeps cheaper.
+HIDDEN_START = -1.5
+
+
+def initial_rbm(mean: Array, rows: int, settings: Settings) -> RBM:
+    """Independent units with the data's means, and small weights that break the symmetry."""
+    layer = Layer.binary(len(mean))
+    base = layer.field_for(mean, rows)
+    weights = generator(settings.seed, "weights").normal(size=(len(mean), settings.hidden))
+    weights *= min(0.28 / math.sqrt(len(mean)), 0.1)
+    # From an even start the clusters part smoothly, which a ladder of checkpoints needs.
+    field = 0.0 if settings.method == "ptt" else HIDDEN_START
+    activity = 1 / (1 + math.exp(-field))
+    hidden_bias = field - np.einsum("v,vh->h", mean, weights)
+    return RBM(weights, base - activity * weights.sum(axis=1), hidden_bias, layer, base)
+
+
+class Run:
+    def __init__(self, settings: Settings, data: Weighted, held_out: Weighted | None) -> None:
+        self.settings, self.data = settings, data
+        self.held_out = held_out and validation.limited(held_out, settings.seed)
+        self.batches = Batches(data, settings.batch_size, settings.seed)
+        kind, mean = TRAINERS[settings.method], data.mean()
+        model_rows = kind.model_rows(settings, data.rows.units)
+        start = initial_rbm(mean, len(data), settings)
+        self.learner = Learner(start, mean, self.batches.shares, model_rows, settings.seed)
+        self.trainer = kind(self.learner, settings)
+        self.schedule = Schedule(0, settings.updates, settings.time_limit)
+        self.update = 0
+        self._tunes_l1 = settings.l1 is None and settings.l2 is None
+        self.l1 = settings.l1 or 0.0
+        self.l2 = least_l2(settings, len(data)) if self._tunes_l1 else settings.l2 or 0.0
+        self.curve: list[Point] = []
+        self.best: tuple[Point, RBM] | None = None
+
+    @property
+    def progress(self) -> float:
+        return self.schedule.progress(self.update)
+
+    def step(self) -> None:
+        settings = self.settings
+        self.learner.data_rows[:] = self.batches.take(self.update)
+        self.trainer.observe(self.update)
+        rate = settings.learning_rate * self.schedule.decayed(settings.decay, self.update)
+        rate *= self.trainer.pace
+        self.update += 1
+        rate /= 1 - settings.momentum**self.update
+        adam = settings.optimizer == "adam"
+        if adam:
+            rate *= math.sqrt(1 - ADAM_MEMORY**self.update)
+        cost = settings.sparsity_cost if settings.sparsity else 0.0
+        # Under L1, zero weights are a local optimum, so it waits until they have grown.
+        l1 = self.l1 if self._tunes_l1 else self.l1 * self.schedule.ramp(self.update)
+        rule = Rule(float(rate), float(settings.momentum), adam, float(l1), float(self.l2))
+        self.learner.step(rule, float(settings.sparsity or 0), cost)
+
+    def measure(self) -> tuple[Point, RBM]:
+        """The next point of the curve, and the model there. This changes nothing: `record` does."""
+        assert self.held_out
+        rbm, seed = self.trainer.rbm(), stream_key(self.settings.seed, self.update)
+        updates = self.update - (self.curve[-1].update if self.curve else 0)
+        work = TRACKING_SHARE * updates * self.trainer.work
+        log_z = self.trainer.log_z() or validation.quick_log_z(rbm, work, seed)
+        free_energy, _ = validation.mean_and_error(self.held_out, rbm.free_energy)
+        l1 = self._tuned_l1(rbm) if self._tunes_l1 else self.l1
+        point = Point(self.update, -free_energy - log_z.value, log_z.stderr, l1)
+        return point, replace(rbm, log_z=log_z if log_z.method == "exact" else None)
+
+    def record(self, point: Point, rbm: RBM) -> None:
+        """A later model is less noisy, so it wins unless the best so far is clearly better."""
+        self.curve.append(point)
+        self.l1 = point.l1
+        if not (self.best and self.best[0].is_clearly_above(point)):
+            self.best = point, rbm
+
+    def result(self) -> RBM:
+        return self.best[1] if self.best else self.trainer.rbm()
+
+    def save(self) -> tuple[dict[str, Array], dict[str, Any]]:
+        """All but the best model, which the caller keeps as `result`."""
+        arrays = nested("learner", self.learner.save()) | nested("trainer", self.trainer.save())
+        return arrays, {
+            "updates": self.update,
+            "schedule": asdict(self.schedule),
+            "curve": [asdict(point) for point in self.curve],
+            "best_update": self.best[0].update if self.best else None,
+        }
+
+    def restore(self, arrays: dict[str, Array], values: dict[str, Any], result: RBM) -> None:
+        self.learner.restore(section("learner", arrays))
+        self.trainer.restore(section("trainer", arrays))
+        self.update, self.schedule = values["updates"], Schedule(**values["schedule"])
+        self.curve = [Point(**point) for point in values["curve"]]
+        for point in self.curve:
+            self.l1 = point.l1
+            if point.update == values["best_update"]:
+                self.best = point, result
+
+    def _tuned_l1(self, rbm: RBM) -> float:
+        assert self.held_out
+        centering = self.learner.centering
+        offsets = centering.visible_offset[: rbm.units], centering.hidden_offset[: rbm.hidden_units]
+        seen = validation.limited(self.data, self.settings.seed)
+        excess = validation.overfitting(rbm, seen, self.held_out, offsets)
+        # Going half way damps the swings of this feedback.
+        return (self.l1 + excess / (float(abs(rbm.weights).sum()) + 1e-9)) / 2

@@ -1,0 +1,45 @@
+"""How far a run has come, by its count of updates or by the clock, and the rate's decay."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+DECAYS: dict[str, Callable[[float], float]] = {
+    "quadratic": lambda progress: (1 - progress) ** 2,
+    "linear": lambda progress: 1 - progress,
+    "cosine": lambda progress: (1 + math.cos(math.pi * progress)) / 2,
+    "constant": lambda _: 1.0,
+}
+MOST_MARKS = 20
+_FEWEST_UPDATES_A_MARK = 150
+
+
+@dataclass
+class Schedule:
+    """From update `first` to `last`, or for `seconds`, whichever ends sooner.
+
+    The run is measured at marks from 0 up, which lie closer together early, when it changes fast.
+    """
+
+    first: int
+    last: int | None
+    seconds: float | None
+    share_of_time: float = 0.0
+    marks_passed: int = -1
+
+    def progress(self, update: int) -> float:
+        counted = (update - self.first) / (self.last - self.first) if self.last else 0
+        return min(max(counted, self.share_of_time), 1)
+
+    def decayed(self, decay: str, update: int) -> float:
+        return DECAYS[decay](self.progress(update))
+
+    def ramp(self, update: int) -> float:
+        """Rises from 0 to 1 early in a first run."""
+        return 1.0 if self.first else min(max(10 * self.progress(update) - 1, 0), 1)
+
+    def marks_reached(self, update: int) -> int:
+        marks = MOST_MARKS
+        if self.last:
+            marks = min(marks, math.ceil((self.last - self.first) / _FEWEST_UPDATES_A_MARK))
+        return math.floor(marks * math.sqrt(self.progress(update)))

@@ -1,0 +1,104 @@
+"""The trainers: each finds the model's half of the gradient in its own way."""
+
+import numpy as np
+
+from rbmcli.core.arrays import Array
+from rbmcli.core.errors import RbmError
+from rbmcli.mcmc.chains import chain_keys
+from rbmcli.mcmc.log_z import LogZ
+from rbmcli.mcmc.states import all_states, normalised
+from rbmcli.rbm.gibbs import GibbsChains
+from rbmcli.rbm.model import RBM
+from rbmcli.rbm.training.learner import Learner
+from rbmcli.rbm.training.settings import Settings
+
+# In states of the smaller layer × units of the other, all of which are held at once.
+EXACT_LIMIT = 2**25
+
+
+class Trainer:
+    """Only `observe` must be given. The rest is for trainers with a state of their own."""
+
+    # The learning rate is multiplied by this.
+    pace = 1.0
+
+    def __init__(self, learner: Learner, settings: Settings) -> None:
+        self.learner, self.settings = learner, settings
+
+    @staticmethod
+    def model_rows(settings: Settings, units: int) -> int:
+        return settings.chains
+
+    def observe(self, update: int) -> None:
+        """Have the learner observe both phases. Its data rows are in place."""
+        raise NotImplementedError
+
+    @property
+    def work(self) -> float:
+        return self.learner.work(self.settings.gibbs_steps)
+
+    def rbm(self) -> RBM:
+        return self.learner.rbm()
+
+    def log_z(self) -> LogZ | None:
+        """An estimate, if the trainer yields one. It must leave the trainer's state alone."""
+        return None
+
+    def save(self) -> dict[str, Array]:
+        return {}
+
+    def restore(self, saved: dict[str, Array]) -> None:
+        pass
+
+
+class ContrastiveDivergence(Trainer):
+    """Chains restart at the batch's rows."""
+
+    @staticmethod
+    def model_rows(settings: Settings, units: int) -> int:
+        return settings.batch_size
+
+    def observe(self, update: int) -> None:
+        self.learner.model_rows[:] = self.learner.data_rows
+        self.learner.observe(self.settings.gibbs_steps, fresh=True)
+
+
+class Persistent(Trainer):
+    """Chains carry on from one update to the next."""
+
+    def observe(self, update: int) -> None:
+        if update == 0:
+            keys = chain_keys(self.settings.seed, "start", range(self.settings.chains))
+            self.learner.model_rows[:] = GibbsChains(self.learner.model, keys).rows()
+        self.learner.observe(self.settings.gibbs_steps, fresh=update == 0)
+
+
+class Exact(Trainer):
+    """Every state of the smaller layer, weighed by its probability."""
+
+    @staticmethod
+    def model_rows(settings: Settings, units: int) -> int:
+        smaller, larger = sorted((units, settings.hidden))
+        if 2**smaller * larger > EXACT_LIMIT:
+            raise RbmError(
+                f"The model is too large to enumerate at every update: its smaller layer has "
+                f"2^{smaller} states. Use --hidden 12 or fewer, or --method pcd."
+            )
+        return int(2**smaller)
+
+    def __init__(self, learner: Learner, settings: Settings) -> None:
+        super().__init__(learner, settings)
+        self._states = all_states(min(learner.start.weights.shape))
+
+    def observe(self, update: int) -> None:
+        rbm, states = self.learner.rbm(), self._states
+        if rbm.units <= rbm.hidden_units:
+            visible, hidden, log_weights = states, None, -rbm.free_energy(states)
+        else:
+            field = rbm.visible_field(states)
+            visible, hidden = rbm.visible.mean(field), states
+            log_weights = states @ rbm.hidden_bias + rbm.visible.log_normaliser(field)
+        self.learner.model_rows[:] = visible
+        self.learner.observe(0, fresh=True)
+        shares = normalised(log_weights)
+        self.learner.weigh_model_rows(np.where(shares > 1e-20, shares, 0), hidden)

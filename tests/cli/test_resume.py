@@ -1,0 +1,130 @@
+"""Checkpoints, interrupts and divergence."""
+
+import json
+import os
+import random
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import h5py
+import numpy as np
+import pytest
+
+from rbmcli.io.models import load_model
+from rbmcli.rbm.model import RBM
+from rbmcli.rbm.training.run import TRAINERS, Run
+
+TRAIN = "rbm train rows.npy --hidden 5 --seed 1 --learning-rate 0.05"
+
+
+@pytest.fixture(autouse=True)
+def _rows(run):
+    rng = np.random.default_rng(0)
+    np.save("rows.npy", (rng.random((120, 1)) < 0.3) ^ (rng.random((120, 20)) < 0.1))
+
+
+def contents(path):
+    with h5py.File(path) as file:
+        arrays = [file[name][()].tobytes() for name in ("weights", "training/learner/weights")]
+    return arrays, load_model(path, RBM).history["curve"]
+
+
+def signal_during_update(monkeypatch, update, number):
+    step = Run.step
+
+    def interrupted(run):
+        if run.update == update:
+            os.kill(os.getpid(), number)
+        step(run)
+
+    monkeypatch.setattr(Run, "step", interrupted)
+
+
+@pytest.mark.parametrize("method", TRAINERS)
+def test_an_interrupted_run_resumes_to_the_same_weights(run, monkeypatch, method):
+    line = f"{TRAIN} --method {method} --updates 420 --momentum 0.5"
+    run(f"{line} -o whole.h5")
+    signal_during_update(monkeypatch, 139, signal.SIGINT)
+    signal_during_update(monkeypatch, 333, signal.SIGTERM)
+    assert "rbm.h5.checkpoint" in run(line, status=130).stderr
+    assert len(run("rbm sample rbm.h5.checkpoint -n 2 --steps 2").stdout.split()) == 2
+    assert "--resume" in run(line, status=1).stderr
+    run(f"{line} --resume", status=143)
+    run("rbm train rows.npy --resume")
+    assert contents("rbm.h5") == contents("whole.h5")
+    assert sorted(path.name for path in Path().iterdir()) == ["rbm.h5", "rows.npy", "whole.h5"]
+
+
+def test_kill_9_never_leaves_an_unreadable_model(run):
+    line = f"{TRAIN} --updates 3000"
+    run(f"{line} -o whole.h5")
+    command = [str(Path(sys.executable).with_name("rbm")), *line.split()[1:], "--resume", "-q"]
+    checkpoint, rng, reached = Path("rbm.h5.checkpoint"), random.Random(0), [0]
+    for _ in range(3):
+        with subprocess.Popen([*command, "--checkpoint-every", "0.001"]) as process:
+            while process.poll() is None:
+                if checkpoint.exists() and updates(checkpoint) > reached[-1]:
+                    break
+                time.sleep(0.01)
+            assert "Another run" in run(f"{line} --resume", status=1).stderr
+            time.sleep(rng.uniform(0, 0.05))
+            process.kill()
+        reached.append(updates(checkpoint))
+    assert reached[-1] < 3000
+    run(f"{line} --resume")
+    assert contents("rbm.h5") == contents("whole.h5")
+    assert sorted(path.name for path in Path().iterdir()) == ["rbm.h5", "rows.npy", "whole.h5"]
+
+
+def updates(path):
+    return load_model(str(path), RBM).history["updates"]
+
+
+def test_a_finished_run_can_be_extended_but_not_changed(run):
+    run(f"{TRAIN} --updates 100")
+    before = Path("rbm.h5").read_bytes()
+    np.save("other.npy", np.load("rows.npy")[::-1])
+    assert "other data" in run("rbm train other.npy --resume --updates 200", status=1).stderr
+    assert "--hidden" in run("rbm train rows.npy --resume --hidden 6", status=1).stderr
+    assert "already made 100" in run("rbm train rows.npy --resume --updates 50", status=1).stderr
+    assert Path("rbm.h5").read_bytes() == before
+    run("rbm train rows.npy --resume --updates 300")
+    history = load_model("rbm.h5", RBM).history
+    assert (history["updates"], history["schedule"]["first"]) == (300, 100)
+    assert [point["update"] for point in history["curve"]] == [0, 100, 150, 300]
+
+
+def test_a_time_limit_holds_the_whole_schedule(run, monkeypatch):
+    """On a made-up clock, where an update takes 10 ms and nothing else takes any time."""
+    now, step, rates = [100.0], Run.step, []
+
+    def timed(run):
+        rates.append(run.schedule.decayed("linear", run.update))
+        now[0] += 0.01
+        step(run)
+
+    monkeypatch.setattr(Run, "step", timed)
+    monkeypatch.setattr(time, "monotonic", lambda: now[0])
+    run(f"{TRAIN} --time-limit 5")
+    assert 104.8 < now[0] <= 105
+    assert rates == pytest.approx(np.linspace(1, 0, len(rates)), abs=0.01)
+    assert json.loads(run("rbm info --json").stdout)["updates"] == len(rates)
+
+
+def test_divergence_exits_1_with_advice_and_keeps_the_last_good_model(run):
+    run(f"{TRAIN} --updates 200")
+    good = Path("rbm.h5").read_bytes()
+    error = run("rbm train rows.npy --resume --updates 900 --learning-rate 1e6", status=1).stderr
+    assert "diverged" in error
+    assert "--learning-rate" in error
+    assert Path("rbm.h5").read_bytes() == good
+    kept, original = (load_model(path, RBM).machine for path in ("rbm.h5.checkpoint", "rbm.h5"))
+    assert np.array_equal(kept.weights, original.weights)
+
+
+@pytest.mark.parametrize(("text", "message"), [("1\n2\n", "120 rows"), ("-1\n" * 120, "negative")])
+def test_bad_row_weights_are_refused(run, text, message):
+    assert message in run(f"{TRAIN} --weights -", text, status=1).stderr
