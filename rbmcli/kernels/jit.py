@@ -2,10 +2,13 @@
 
 Call each kernel from Python with one set of argument types. Numba's cache takes no lock, and
 processes that compile different signatures of one function at once can mix up its entries.
+Kernel modules import names, as in `from rbmcli.kernels.maths import exp`, never whole modules.
 """
 
 import hashlib
+import re
 from collections.abc import Callable
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -16,19 +19,27 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # Naming the flags keeps isnan working, which fastmath=True would not.
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": {"contract"}}
 
-_SOURCES = b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
-_FINGERPRINT = hashlib.sha256(_SOURCES).hexdigest()[:12]
+_PACKAGE_PARENT = Path(__file__).parents[2]
 
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls, and keep the machine code on disk."""
     # Numba notices edits to a function's own file only. Its cache files are named after the
     # function, so this suffix retires them when a callee in another file changes too.
-    function.__qualname__ += f"_{_FINGERPRINT}"
+    function.__qualname__ += f"_{_fingerprint(function.__module__)}"
     try:
         return cast(Function, njit(cache=True, **_OPTIONS)(function))
     except RuntimeError:  # No cache folder is writable.
         return cast(Function, njit(**_OPTIONS)(function))
+
+
+@cache
+def _fingerprint(module: str) -> str:
+    """A hash of a module's source, and of all in this package that it imports names from."""
+    source = (_PACKAGE_PARENT / f"{module.replace('.', '/')}.py").read_bytes()
+    imported = re.findall(rb"^from (rbmcli\.\w+\.\w+) import", source, re.MULTILINE)
+    others = "".join(_fingerprint(name.decode()) for name in imported)
+    return hashlib.sha256(source + others.encode()).hexdigest()[:12]
 
 
 def helper(function: Function) -> Function:

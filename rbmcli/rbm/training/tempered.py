@@ -1,6 +1,7 @@
 """Trainers whose chains swap states along a ladder: of temperatures, or of checkpoints."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -164,7 +165,7 @@ class TrajectoryTempering(Trainer):
         self.swap_rates = np.insert(self.swap_rates, place, 1.0)
         self.swap_rates[place - 1] = 1
 
-    def _build(self, checkpoints: list[RBM], rows: list[Floats | None]) -> None:
+    def _build(self, checkpoints: list[RBM], rows: Sequence[Floats | None]) -> None:
         self.checkpoints = checkpoints
         models = [*(pack(rbm, self.base_bias) for rbm in checkpoints), self.learner.model]
         numbers = range(self.settings.chains)
