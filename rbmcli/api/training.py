@@ -11,10 +11,11 @@ from rbmcli.core.seeds import resolve_seed
 from rbmcli.io.models import Model
 from rbmcli.rbm.model import RBM
 from rbmcli.rbm.partition import cheap_log_z
-from rbmcli.rbm.training.loop import Diverged, drive
+from rbmcli.rbm.training.loop import drive
 from rbmcli.rbm.training.run import Run
 from rbmcli.rbm.training.schedule import Schedule
 from rbmcli.rbm.training.settings import Request, Settings, settle, with_length
+from rbmcli.rbm.training.trainers import Diverged
 
 log = logging.getLogger(__name__)
 
@@ -141,7 +142,7 @@ def _log_plan(run: Run) -> None:
 
 def _log_outcome(run: Run) -> None:
     epochs = run.update * run.settings.batch_size / len(run.data)
-    log.info("made %d updates (%.3g epochs)", run.update, epochs)
+    log.info("made %d updates (%g epochs)", run.update, round(epochs, 2))
     if run.best and run.best[0].update == 0:
         log.warning("No model beat independent units on the held-out rows, so those are kept.")
     elif run.best:

@@ -57,16 +57,22 @@ class Checkpoints:
 
     def _look_back(self, checkpoint: Path, force: bool, resume: bool) -> None:
         if resume:
-            found = [path for path in (checkpoint, Path(self.output)) if path.exists()]
-            if found:
-                self.previous = load_model(str(found[0]), RBM)
-            else:
+            self.previous = _unfinished(checkpoint)
+            if not self.previous and Path(self.output).exists():
+                self.previous = load_model(self.output, RBM)
+            if not self.previous:
                 log.info("there is no %s to resume yet, so this run starts anew", self.output)
-        elif checkpoint.exists() and not force:
+        elif not force and _unfinished(checkpoint):
             raise RbmError(
                 f"{checkpoint} holds an unfinished run. Continue it with --resume, or start anew "
                 "with --force."
             )
+
+
+def _unfinished(checkpoint: Path) -> Model[RBM] | None:
+    """What a diverged run leaves is only a model, and must not stand in the way of a new try."""
+    model = load_model(str(checkpoint), RBM) if checkpoint.exists() else None
+    return model if model and model.training else None
 
 
 @contextmanager

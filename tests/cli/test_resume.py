@@ -14,7 +14,9 @@ import numpy as np
 import pytest
 
 from rbmcli.io.models import load_model
+from rbmcli.mcmc.log_z import LogZ
 from rbmcli.rbm.model import RBM
+from rbmcli.rbm.training import tempered
 from rbmcli.rbm.training.run import TRAINERS, Run
 
 TRAIN = "rbm train rows.npy --hidden 5 --seed 1 --learning-rate 0.05"
@@ -123,6 +125,34 @@ def test_divergence_exits_1_with_advice_and_keeps_the_last_good_model(run):
     assert Path("rbm.h5").read_bytes() == good
     kept, original = (load_model(path, RBM).machine for path in ("rbm.h5.checkpoint", "rbm.h5"))
     assert np.array_equal(kept.weights, original.weights)
+
+
+@pytest.mark.parametrize("extending", [False, True])
+def test_a_diverged_run_can_be_tried_again_at_a_lower_rate(run, extending):
+    if extending:
+        run(f"{TRAIN} --updates 100")
+    line = "rbm train rows.npy --hidden 5 --seed 1 --updates 200" + " --resume" * extending
+    assert "rate 100000 or" in run(f"{line} --learning-rate 1e6", status=1).stderr
+    run(f"{line} --learning-rate 0.05")
+    history = load_model("rbm.h5", RBM).history
+    assert (history["updates"], history["schedule"]["first"]) == (200, 100 * extending)
+
+
+def test_a_full_ladder_keeps_the_best_model(run, monkeypatch):
+    monkeypatch.setattr(tempered, "MOST_CHECKPOINTS", 1)
+    assert "ladder" in run(f"{TRAIN} --method ptt --updates 1000", status=1).stderr
+    assert load_model("rbm.h5.checkpoint", RBM).history["best_update"] is not None
+
+
+def test_an_impossible_likelihood_is_not_kept_as_the_best(run, monkeypatch):
+    monkeypatch.setattr(tempered, "ladder_log_z", lambda *_, **__: LogZ("ptt", -100.0, 0.1))
+    assert "log Z" in run(f"{TRAIN} --method ptt --updates 5", status=1).stderr
+    assert not Path("rbm.h5").exists()
+
+
+def test_a_share_holds_out_a_whole_number_of_rows_exactly(run):
+    np.save("rows.npy", np.load("rows.npy")[:100])
+    assert "(7 held out)" in run(f"{TRAIN} --updates 1 --valid-share 0.07").stderr
 
 
 @pytest.mark.parametrize(("text", "message"), [("1\n2\n", "120 rows"), ("-1\n" * 120, "negative")])

@@ -5,18 +5,14 @@ from collections.abc import Callable
 
 import numpy as np
 
-from rbmcli.core.errors import RbmError
 from rbmcli.core.interrupts import Interrupts
 from rbmcli.core.progress import Task, task
 from rbmcli.rbm.training.run import Run
+from rbmcli.rbm.training.trainers import Diverged
 
 # No model that is learning has a weight like this: it is odds of e^100.
 LARGEST_WEIGHT = 100
 _CHECK_EVERY = 50
-
-
-class Diverged(RbmError):
-    pass
 
 
 class Clock:
@@ -73,6 +69,9 @@ def _pass_marks(run: Run, clock: Clock, interrupts: Interrupts, bar: Task) -> No
     _require_sane(run)
     began = time.monotonic()
     measured = run.measure() if run.held_out else None
+    # A probability above 1 means that the chains have lost the model, and would win as the best.
+    if measured and measured[0].log_likelihood > 1:
+        raise _diverged(run, f"by update {run.update} the chains could no longer measure log Z")
     if reached > 1:  # The first marks may include compiling.
         clock.reserve = 0.1 + 1.5 * (time.monotonic() - began)
     with interrupts.held():
@@ -98,5 +97,5 @@ def _require_learnt(run: Run) -> None:
 
 
 def _diverged(run: Run, sign: str) -> Diverged:
-    rate = run.settings.learning_rate
-    return Diverged(f"Training diverged: {sign}. Try --learning-rate {rate / 10:.2g} or lower.")
+    lower = float(f"{run.settings.learning_rate / 10:.2g}")
+    return Diverged(f"Training diverged: {sign}. Try --learning-rate {lower:g} or lower.")

@@ -61,7 +61,7 @@ class Settings:
 def held_out_count(share: float | None, rows: int) -> int:
     if share is None:
         return min(round(HELD_OUT_SHARE * rows), MOST_HELD_OUT) * (rows >= FEWEST_ROWS_TO_SPLIT)
-    count = math.ceil(share * rows)
+    count = math.ceil(share * rows * (1 - 1e-12))  # 0.07 * 100 is just above 7.
     if count >= rows:
         raise RbmError(f"--valid-share {share} leaves none of the {rows} rows to train on.")
     return count

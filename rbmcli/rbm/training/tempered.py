@@ -7,7 +7,6 @@ from dataclasses import replace
 import numpy as np
 
 from rbmcli.core.arrays import Array, Floats
-from rbmcli.core.errors import RbmError
 from rbmcli.core.seeds import stream_key
 from rbmcli.mcmc.chains import chain_keys
 from rbmcli.mcmc.exchange import Exchange
@@ -18,7 +17,7 @@ from rbmcli.rbm.model import RBM
 from rbmcli.rbm.path import RbmPath
 from rbmcli.rbm.training.learner import Learner
 from rbmcli.rbm.training.settings import Settings
-from rbmcli.rbm.training.trainers import Trainer
+from rbmcli.rbm.training.trainers import Diverged, Trainer
 from rbmcli.rbm.trajectory import Checkpoints, ladder_log_z, trajectory
 
 TEMPERATURES = 12
@@ -155,7 +154,7 @@ class TrajectoryTempering(Trainer):
     def _insert(self, place: int, rbm: RBM) -> None:
         checkpoints, rows = self.checkpoints, self._rows()
         if len(checkpoints) == MOST_CHECKPOINTS:
-            raise RbmError(
+            raise Diverged(
                 f"The ladder has reached {MOST_CHECKPOINTS} checkpoints, so the model moves too "
                 "erratically for trajectory tempering. Lower --learning-rate."
             )

@@ -16,6 +16,10 @@ from rbmcli.rbm.training.settings import Settings
 EXACT_LIMIT = 2**25
 
 
+class Diverged(RbmError):
+    """The run cannot go on, though its best model so far is sound."""
+
+
 class Trainer:
     """Only `observe` must be given. The rest is for trainers with a state of their own."""
 
