@@ -3,7 +3,7 @@
 import logging
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,11 +14,13 @@ from rbmcli.core.progress import task
 from rbmcli.core.rows import Batch
 from rbmcli.core.seeds import resolve_seed
 from rbmcli.hopfield.corruption import Damage, corrupt
+from rbmcli.hopfield.memories import AnyKind, AnyNetwork, Memory, Problem, learn_memory
 from rbmcli.hopfield.network import Network
 from rbmcli.hopfield.recall import Dynamics, Recall, recall
+from rbmcli.hopfield.stability import causes, remedy
 from rbmcli.io.data import Dataset, read_numbers
 from rbmcli.io.files import display_name
-from rbmcli.io.models import Model
+from rbmcli.io.models import Model, load_model
 
 log = logging.getLogger(__name__)
 
@@ -27,17 +29,59 @@ Item = TypeVar("Item")
 _PROBES_AT_ONCE = 1024
 
 
+def load_network(source: str) -> Model[AnyNetwork]:
+    """Any Hopfield model file: a memory of any rule, or an imported or fitted network."""
+    return load_model(source, cast("type[AnyNetwork]", AnyKind))
+
+
+def load_memory(source: str) -> Model[Memory]:
+    model = load_network(source)
+    if isinstance(model.machine, Problem):
+        raise RbmError(
+            f"{display_name(source)} was imported or fitted, so it has no rule to add patterns by. "
+            "Drop --append, and choose another -o."
+        )
+    return cast("Model[Memory]", model)
+
+
 def store(
     data: Dataset,
     rule: str = "projection",
     thresholds: ArrayLike = 0.0,
     history: dict[str, Any] | None = None,
-) -> Model[Network]:
+    **parameters: Any,
+) -> Model[Memory]:
     """Build a memory of the rows, and log how well it holds them."""
-    patterns = np.concatenate([_spins(chunk) for chunk in data.rows.chunks()])
-    network = Network.storing(patterns, rule, thresholds, data.names)
-    _log_stability(network)
-    return Model(network, data.coding, history or {})
+    memory = learn_memory(
+        _patterns(data), rule, thresholds=thresholds, names=data.names, **parameters
+    )
+    _log_stability(memory)
+    return Model(memory, data.coding, history or {})
+
+
+def append(
+    model: Model[Memory],
+    data: Dataset,
+    rule: str | None = None,
+    thresholds: ArrayLike | None = None,
+    history: dict[str, Any] | None = None,
+    **parameters: Any,
+) -> Model[Memory]:
+    """Learn the old patterns and then the new. Settings that are None stay as they were."""
+    old, names = model.machine, None
+    if old.names or data.names:
+        names = (old.names or ("",) * len(old.patterns)) + (data.names or ("",) * len(data.rows))
+    settings = dict(old.parameters) if rule in (None, old.rule) else {}
+    settings |= {name: value for name, value in parameters.items() if value is not None}
+    patterns = np.concatenate([old.patterns, _patterns(data)])
+    levels = old.thresholds if thresholds is None else thresholds
+    memory = learn_memory(patterns, rule or old.rule, thresholds=levels, names=names, **settings)
+    _log_stability(memory)
+    return Model(memory, model.coding, history or {})
+
+
+def _patterns(data: Dataset) -> Array:
+    return np.concatenate([_spins(chunk) for chunk in data.rows.chunks()])
 
 
 def read_thresholds(source: str, units: int) -> Floats:
@@ -50,36 +94,63 @@ def read_thresholds(source: str, units: int) -> Floats:
     return numbers.ravel()
 
 
-def _log_stability(network: Network) -> None:
+def _log_stability(network: Memory) -> None:
     count, stable = len(network.patterns), int(network.stable_patterns().sum())
     log.info(
         "%d of %d patterns are stable in %d units (load %.3g, %s rule)",
         *(stable, count, network.units, network.load, network.rule),
     )
     if stable < count:
-        remedy = "--rule projection" if network.rule == "hebb" else "smaller --thresholds"
-        log.warning("%d of %d patterns cannot be recalled. Try %s.", count - stable, count, remedy)
-    if isolated := int(network.isolated_units().sum()):
+        lost = f"{count - stable} of {count} patterns cannot be recalled"
+        log.warning("%s. Try %s.", lost, remedy(network))
+        if reasons := "; ".join(causes(network)):
+            log.warning("likely causes: %s.", reasons)
+    if isinstance(network, Network) and (isolated := int(network.isolated_units().sum())):
         log.warning(
             "%d of %d units have no weights, so recall cannot correct them. "
-            "Store fewer patterns, or ones that differ more.",
+            "Store fewer patterns or ones that differ more, or try --rule exponential.",
             *(isolated, network.units),
         )
 
 
 def recall_rows(
-    network: Network, batches: Iterable[Batch], dynamics: Dynamics, seed: int | None = None
+    network: AnyNetwork,
+    batches: Iterable[Batch],
+    dynamics: Dynamics,
+    seed: int | None = None,
+    *,
+    clamp: bool = False,
+    trace: bool = False,
 ) -> Iterator[tuple[Batch, Recall]]:
-    """Settle each batch as it arrives, and warn at the end of probes that did not converge."""
+    """Settle each batch as it arrives, and warn at the end of probes that did not converge.
+
+    Unknown cells (NaN) are inferred. With `clamp`, the known ones never change.
+    """
     seed = resolve_seed(seed) if dynamics.is_random else 0
     endings: Counter[str] = Counter()
+    any_unknown = False
     with task("recall", None, "probes") as progress:
         for batch in batches:
-            result = recall(network, _spins(batch.values), dynamics, seed, first_row=batch.start)
+            unknown = np.isnan(batch.values)
+            probes = (batch.values > 0).astype(np.int8) * np.int8(2) - np.int8(1)
+            result = recall(
+                network,
+                probes,
+                dynamics,
+                seed,
+                first_row=batch.start,
+                clamped=~unknown if clamp else None,
+                unknown=unknown if unknown.any() else None,
+                trace=trace,
+            )
+            any_unknown |= bool(unknown.any())
             endings.update(result.status.tolist())
             progress.update(len(batch.values))
             yield batch, result
-    _warn_of_unsettled(endings)
+    if clamp and not any_unknown:
+        log.warning("--clamp held every cell, since none is unknown. Mark some with ?.")
+    if not dynamics.temperature:
+        _warn_of_unsettled(endings)
 
 
 def _warn_of_unsettled(endings: Counter[str]) -> None:
@@ -92,15 +163,28 @@ def _warn_of_unsettled(endings: Counter[str]) -> None:
             log.warning("%d of %d probes did not converge: %s.", count, endings.total(), reason)
 
 
-def recall_records(model: Model[Network], result: Recall) -> Iterator[dict[str, Any]]:
+def recall_records(model: Model[AnyNetwork], result: Recall) -> Iterator[dict[str, Any]]:
     """A record for each probe: its state in the model's coding, and patterns numbered from 1."""
     off, on = model.coding.levels
-    shown = result._replace(state=np.where(result.state > 0, on, off), nearest=result.nearest + 1)
+    network, shown = model.machine, result._replace(state=np.where(result.state > 0, on, off))
     for values in zip(*(column.tolist() for column in shown), strict=True):
         record = dict(zip(Recall._fields, values, strict=True))
-        if names := model.machine.names:
-            record["name"] = names[record["nearest"] - 1] or None
+        if record["trace"] is None:
+            del record["trace"]
+        if isinstance(network, Problem):
+            record |= energy_record(network, record["energy"])
+        else:
+            if network.names:
+                record["name"] = network.names[record["nearest"]] or None
+            record["nearest"] += 1
         yield record
+
+
+def energy_record(network: AnyNetwork, energy: float) -> dict[str, float]:
+    """The energy, and beside it the user's own objective if the network was imported with one."""
+    if isinstance(network, Problem) and network.objective:
+        return {"energy": energy, "objective": float(network.objective.of(np.array(energy)))}
+    return {"energy": energy}
 
 
 def corrupt_rows(
@@ -121,22 +205,43 @@ def _picked(items: Sequence[Item] | None, rows: list[int]) -> tuple[Item, ...] |
     return None if items is None else tuple(items[row] for row in rows)
 
 
-def energy_rows(network: Network, batches: Iterable[Batch]) -> Iterator[tuple[Batch, Floats]]:
+def energy_rows(network: AnyNetwork, batches: Iterable[Batch]) -> Iterator[tuple[Batch, Floats]]:
     for batch in batches:
         yield batch, network.energy(_spins(batch.values))
 
 
-def describe(model: Model[Network]) -> dict[str, Any]:
+def describe(model: Model[AnyNetwork]) -> dict[str, Any]:
     network = model.machine
     return {
         "kind": network.kind,
         "units": network.units,
         "coding": model.coding.describe(),
-        "rule": network.rule,
-        "patterns": len(network.patterns),
-        "stable": int(network.stable_patterns().sum()),
-        "load": network.load,
+        **(_problem_facts(network) if isinstance(network, Problem) else _memory_facts(network)),
         "command": model.history.get("command"),
+    }
+
+
+def _memory_facts(memory: Memory) -> dict[str, Any]:
+    return {
+        "rule": memory.rule,
+        **memory.parameters,
+        "patterns": len(memory.patterns),
+        "stable": int(memory.stable_patterns().sum()),
+        "load": memory.load,
+    }
+
+
+def _problem_facts(problem: Problem) -> dict[str, Any]:
+    objective = problem.objective
+    return {
+        "rule": None,
+        "patterns": 0,
+        "stable": None,
+        "load": None,
+        "couplings": int((problem.weights != 0).sum()) // 2,
+        "sparse": problem.is_sparse,
+        "objective": objective and objective.name,
+        "sense": objective and ("maximize" if objective.scale < 0 else "minimize"),
     }
 
 

@@ -8,10 +8,15 @@ which float64 still adds a row exactly, which is about a million times finer tha
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from rbmcli.core.arrays import Array, Floats
+
+if TYPE_CHECKING:
+    from rbmcli.kernels.recall_sweeps import Pairs, Rows, Sweep
 
 _FLOAT32_EXACT = 2**24
 
@@ -19,7 +24,8 @@ _FLOAT32_EXACT = 2**24
 @dataclass(frozen=True)
 class Couplings:
     scale: float
-    matrix: Array  # weights × scale, in the narrowest type that holds any field
+    matrix: Any  # weights × scale, in the narrowest type that holds any field; it may be sparse
+    thresholds: Floats  # not scaled
     off_below: Array  # a unit whose field lies between these bounds keeps its state
     on_above: Array
     fields: Callable[[Array], Array]  # states @ matrix, by the fastest exact route
@@ -29,6 +35,33 @@ class Couplings:
         fields = self.fields(states)
         flips = np.where(states > 0, fields < self.off_below, fields > self.on_above)
         return np.where(flips, -states, states)
+
+    def leanings(self, states: Array) -> Array:
+        """The sign that each unknown unit (0) would take from the known ones, or 0 on a tie."""
+        fields = self.fields(states)
+        return (fields > self.on_above).astype(np.int8) - (fields < self.off_below)
+
+    def sweep(self, rows: "Rows", sweep: "Sweep") -> None:
+        from rbmcli.kernels.recall_sweeps import sweep_pairs
+
+        fields = np.ascontiguousarray(self.fields(rows.states), np.float64)
+        scaled = sweep._replace(temperature=sweep.temperature * self.scale)
+        sweep_pairs(self._pairs, rows, fields, scaled)
+
+    @cached_property
+    def _pairs(self) -> "Pairs":
+        from rbmcli.kernels.recall_sweeps import Pairs
+
+        matrix, units = self.matrix, len(self.thresholds)
+        if isinstance(matrix, np.ndarray):
+            starts, values, columns = np.arange(units + 1) * units, matrix.ravel(), np.empty(0)
+        else:
+            starts, values, columns = matrix.indptr, matrix.data, matrix.indices
+        with np.errstate(over="ignore"):
+            levels = self.thresholds * self.scale
+        bounds = (np.asarray(each, np.float64) for each in (levels, self.off_below, self.on_above))
+        values = np.asarray(values, np.float64)
+        return Pairs(starts.astype(np.int64), values, columns.astype(np.int32), *bounds)
 
 
 def hebbian_couplings(weights: Floats, thresholds: Floats, patterns: Array) -> Couplings:
@@ -43,16 +76,23 @@ def hebbian_couplings(weights: Floats, thresholds: Floats, patterns: Array) -> C
     else:
         fields = _through_matrix(sums.astype(np.float32) if limit < _FLOAT32_EXACT else sums, kind)
     off_below, on_above = np.ceil(levels).astype(kind), np.floor(levels).astype(kind)
-    return Couplings(units, sums.astype(kind), off_below, on_above, fields)
+    return Couplings(units, sums.astype(kind), thresholds, off_below, on_above, fields)
 
 
-def real_couplings(weights: Floats, thresholds: Floats, tolerance: float) -> Couplings:
+def real_couplings(weights: Any, thresholds: Floats, tolerance: float) -> Couplings:
     limit = _largest_field(weights) + 2 * tolerance
     scale = 2.0 ** (52 - math.ceil(math.log2(limit)))
     matrix = np.rint(weights * scale)
     levels = np.clip(thresholds, -2 * limit, 2 * limit)
     off_below, on_above = (levels - tolerance) * scale, (levels + tolerance) * scale
-    return Couplings(scale, matrix, off_below, on_above, _through_matrix(matrix, np.float64))
+    fields = _through_matrix(matrix, np.float64)
+    return Couplings(scale, matrix, thresholds, off_below, on_above, fields)
+
+
+def arbitrary_couplings(weights: Any, thresholds: Floats) -> Couplings:
+    """For dense or sparse weights of any scale. A tie is as wide as rounding a row could make it."""
+    tolerance = len(thresholds) * 2.0**-51 * _largest_field(weights)
+    return real_couplings(weights, thresholds, tolerance or 1e-100)
 
 
 def _largest_field(weights: Floats) -> float:

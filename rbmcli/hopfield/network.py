@@ -1,7 +1,7 @@
 """A Hopfield network: E(s) = −½ Σ wᵢⱼ sᵢ sⱼ + Σ θᵢ sᵢ, with s = ±1."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, ClassVar, Self
 
@@ -25,6 +25,7 @@ class Network:
     patterns: Array  # int8, a row of ±1 for each memory
     rule: str
     names: tuple[str, ...] | None = None
+    parameters: dict[str, Any] = field(default_factory=dict)  # the rule's
 
     def __post_init__(self) -> None:
         rule_named(self.rule)
@@ -43,14 +44,15 @@ class Network:
         rule: str = "projection",
         thresholds: ArrayLike = 0.0,
         names: Sequence[str] | None = None,
+        **parameters: float,
     ) -> Self:
         """The network that `rule` builds from rows of ±1."""
-        spins = as_spins(patterns)
-        if spins.size == 0:
-            raise RbmError("there are no patterns to store.")
-        levels = _as_thresholds(thresholds, spins.shape[1])
-        weights = rule_named(rule).learn(spins)
-        return cls(weights, levels, spins, rule, None if names is None else tuple(names))
+        spins = as_patterns(patterns)
+        levels = as_thresholds(thresholds, spins.shape[1])
+        parameters = rule_named(rule).defaults | parameters
+        weights = rule_named(rule).learn(spins, **parameters)
+        labels = None if names is None else tuple(names)
+        return cls(weights, levels, spins, rule, labels, parameters)
 
     @property
     def units(self) -> int:
@@ -88,13 +90,15 @@ class Network:
 
     def to_parts(self) -> tuple[dict[str, Array], dict[str, Any]]:
         arrays = {"weights": self.weights, "thresholds": self.thresholds, "patterns": self.patterns}
-        return arrays, {"rule": self.rule, "names": self.names}
+        return arrays, {"rule": self.rule, "names": self.names, **self.parameters}
 
     @classmethod
     def from_parts(cls, arrays: dict[str, Array], settings: dict[str, Any]) -> Self:
         names = None if settings["names"] is None else tuple(settings["names"])
         patterns = as_spins(arrays["patterns"])
-        return cls(arrays["weights"], arrays["thresholds"], patterns, settings["rule"], names)
+        rule = settings["rule"]
+        parameters = {name: settings[name] for name in rule_named(rule).defaults}
+        return cls(arrays["weights"], arrays["thresholds"], patterns, rule, names, parameters)
 
 
 def as_spins(rows: ArrayLike) -> Array:
@@ -105,7 +109,14 @@ def as_spins(rows: ArrayLike) -> Array:
     return values.astype(np.int8, order="C")
 
 
-def _as_thresholds(thresholds: ArrayLike, units: int) -> Floats:
+def as_patterns(rows: ArrayLike) -> Array:
+    spins = as_spins(rows)
+    if spins.size == 0:
+        raise RbmError("there are no patterns to store.")
+    return spins
+
+
+def as_thresholds(thresholds: ArrayLike, units: int) -> Floats:
     levels = np.asarray(thresholds, np.float64)
     if levels.ndim > 0 and levels.size != units:
         raise RbmError(f"there are {levels.size} thresholds for {units} units. Give one a unit.")

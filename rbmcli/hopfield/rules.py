@@ -1,19 +1,26 @@
 """Learning rules: each turns rows of ±1 into symmetric weights with a zero diagonal."""
 
+import logging
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from rbmcli.core.arrays import Array, Floats
 from rbmcli.core.errors import RbmError
 
+log = logging.getLogger(__name__)
+
+_PERCEPTRON_PASSES = 1000
+_PERCEPTRON_BATCH = 32
+
 
 @dataclass(frozen=True)
 class Rule:
-    learn: Callable[[Array], Floats]
+    learn: Callable[..., Floats]
     # A field this close to its threshold is a tie. Hebb's whole-number sums need no tolerance.
     tolerance: float
+    defaults: dict[str, float] = field(default_factory=dict)
 
 
 def hebb(patterns: Array) -> Floats:
@@ -30,6 +37,48 @@ def projection(patterns: Array) -> Floats:
     return _without_diagonal((projector + projector.T) / 2)
 
 
+def storkey(patterns: Array) -> Floats:
+    """Each pattern in turn adds (ξᵢξⱼ − ξᵢhⱼᵢ − hᵢⱼξⱼ) / N, where hᵢⱼ = Σ wᵢₖξₖ over k ≠ i, j."""
+    units = patterns.shape[1]
+    weights = np.zeros((units, units))
+    for pattern in patterns.astype(np.float64):
+        half = np.outer(pattern, (pattern / 2 - weights @ pattern) / units)
+        weights *= 1 + 2 / units
+        weights += half + half.T
+        if np.abs(_without_diagonal(weights)[0]).max() > 1e100:
+            raise RbmError("Storkey's weights diverge at this load. Try --rule exponential.")
+    return weights
+
+
+def perceptron(patterns: Array, margin: float) -> Floats:
+    """Add Hebb's term, symmetrically, wherever ξᵢ Σⱼ wᵢⱼξⱼ fails to exceed margin × |wᵢ|."""
+    if not 0 <= margin < np.inf:
+        raise RbmError(f"the margin must be a finite number from 0 up, not {margin}.")
+    spins = patterns.astype(np.float64)
+    sums = np.zeros((spins.shape[1],) * 2)  # whole numbers, so BLAS's order cannot matter
+    batches = np.split(spins, range(_PERCEPTRON_BATCH, len(spins), _PERCEPTRON_BATCH))
+    for _ in range(_PERCEPTRON_PASSES):
+        if not sum(_correct(sums, batch, margin) for batch in batches):
+            break
+    else:
+        log.warning(
+            "the perceptron rule did not reach a margin of %g in %d passes. "
+            "Lower --margin, or store fewer patterns.",
+            *(margin, _PERCEPTRON_PASSES),
+        )
+    return sums / (np.abs(spins @ sums).mean() or 1)
+
+
+def _correct(sums: Floats, batch: Floats, margin: float) -> bool:
+    """One perceptron step, in place. Returns whether any unit fell short."""
+    short = batch * (batch @ sums) <= margin * np.sqrt(np.einsum("ij,ij->j", sums, sums))
+    if not short.any():
+        return False
+    change = (batch * short).T @ batch
+    sums += _without_diagonal(change + change.T)
+    return True
+
+
 def _without_diagonal(matrix: Floats) -> Floats:
     np.fill_diagonal(matrix, 0)
     return matrix
@@ -39,6 +88,9 @@ RULES = {
     # At a stored pattern the projection rule's fields are at most 1, whatever the size.
     "projection": Rule(projection, tolerance=1e-9),
     "hebb": Rule(hebb, tolerance=0),
+    "storkey": Rule(storkey, tolerance=1e-9),
+    # Its weights are scaled so that the mean field at a stored pattern is 1.
+    "perceptron": Rule(perceptron, tolerance=1e-9, defaults={"margin": 1.0}),
 }
 
 

@@ -15,6 +15,11 @@ class Verdict(NamedTuple):
     outcome: Array  # "stored", "inverse", "mixture" or "spurious"
 
 
+def no_verdict(rows: int) -> Verdict:
+    """For a network that holds no patterns."""
+    return Verdict._make([np.full(rows, None)] * len(Verdict._fields))
+
+
 def judge(states: Array, patterns: Array) -> Verdict:
     # Whole numbers up to N, which float32 holds exactly.
     agreements = states.astype(np.float32) @ patterns.astype(np.float32).T

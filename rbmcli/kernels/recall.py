@@ -66,7 +66,7 @@ def _settle(wiring: Wiring, probes: Probes, visits: Visits, last_sweep: int, ord
         key = subkey(visits.key, visits.first_row + row)
         restless = _any_would_flip(wiring, state, fields, clamped)
         while restless and probes.sweeps[row] < last_sweep:
-            _arrange(order, visits.shuffled, subkey(key, probes.sweeps[row]))
+            arrange(order, visits.shuffled, subkey(key, probes.sweeps[row]))
             for unit in order:
                 if _would_flip(wiring, state, fields, clamped, unit):
                     state[unit] = -state[unit]
@@ -99,7 +99,7 @@ def _add_row(fields: Array, couplings: Array, change: int) -> None:
 
 
 @inlined
-def _arrange(order: Array, shuffled: bool, key: np.uint64) -> None:
+def arrange(order: Array, shuffled: bool, key: np.uint64) -> None:
     """Fill `order` with every unit, by the inside-out Fisher-Yates shuffle if `shuffled`."""
     for unit in range(len(order)):
         place = np.uint64(below(subkey(key, unit), unit + 1) if shuffled else unit)

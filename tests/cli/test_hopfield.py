@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from rbmcli.cli.hopfield.store import store
-from rbmcli.hopfield.rules import RULES
+from rbmcli.hopfield.memories import RULES
 from tests import reference_hopfield as reference
 
 DATA = Path(__file__).parents[2] / "data"
@@ -141,10 +141,10 @@ def test_repeats_differ_across_batches(run):
     assert len(set(probes.splitlines())) == 2200
 
 
-def test_masks_are_written_as_question_marks_which_recall_refuses(run, letters):
+def test_masks_are_written_as_question_marks_which_recall_fills(run, letters):
     probes = run("hopfield corrupt letters.txt --mask 0.25 --seed 1").stdout
     assert {glyph.count("?") for glyph in glyphs(probes)} == {64}
-    assert "missing" in run("hopfield recall", input=probes, status=1).stderr
+    assert glyphs(run("hopfield recall --clamp --seed 1", input=probes).stdout) == glyphs(LETTERS)
 
 
 @pytest.mark.parametrize("separator", [",", "\n", " "])

@@ -184,7 +184,7 @@ def test_the_seed_chooses_the_order():
 
 def test_no_probes_give_no_results():
     result = recall(Network.storing([[1, -1]]), np.empty((0, 2)), Dynamics())
-    assert [len(column) for column in result] == [0] * 7
+    assert [len(column) for column in result] == [0] * 8
 
 
 @pytest.mark.parametrize(

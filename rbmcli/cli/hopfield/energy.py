@@ -20,12 +20,16 @@ if TYPE_CHECKING:
 @options.quiet
 def energy(data: str, model: str, reading: "ReadOptions", destination: "Destination") -> None:
     """Print the energy of each row of STATES."""
-    from rbmcli.api.hopfield import energy_rows
-    from rbmcli.hopfield.network import Network
+    from rbmcli.api.hopfield import energy_record, energy_rows, load_network
+    from rbmcli.cli.results import send_records
     from rbmcli.io.data import stream_rows
-    from rbmcli.io.models import load_model
 
-    memory = load_model(model, Network)
+    memory = load_network(model)
     with stream_rows(data, reading, coding=memory.coding) as states:
         results = energy_rows(memory.machine, states)
-        destination.send_numbers(results, "energy", states.kept_names)
+        if destination.as_json:
+            for batch, energies in results:
+                records = (energy_record(memory.machine, each) for each in energies.tolist())
+                send_records(records, batch, states.kept_names)
+        else:
+            destination.send_numbers(results, "energy", states.kept_names)

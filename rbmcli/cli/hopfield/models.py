@@ -14,8 +14,6 @@ DEFAULT_MODEL = "hopfield.h5"
 @options.quiet
 def info(model: str, as_json: bool) -> None:
     """Describe a network: its size, its rule and how many patterns it holds."""
-    from rbmcli.api.hopfield import describe
-    from rbmcli.hopfield.network import Network
-    from rbmcli.io.models import load_model
+    from rbmcli.api.hopfield import describe, load_network
 
-    print_report(describe(load_model(model, Network)), as_json, {"load": "patterns a unit"})
+    print_report(describe(load_network(model)), as_json, {"load": "patterns a unit"})

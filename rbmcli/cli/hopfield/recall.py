@@ -1,5 +1,6 @@
 """`hopfield recall`."""
 
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import click
@@ -9,6 +10,8 @@ from rbmcli.cli.hopfield.models import DEFAULT_MODEL
 
 if TYPE_CHECKING:
     from rbmcli.cli.results import Destination
+    from rbmcli.core.rows import Batch
+    from rbmcli.hopfield.recall import Recall
     from rbmcli.io.data import ReadOptions
 
 
@@ -30,6 +33,19 @@ if TYPE_CHECKING:
 @click.option(
     "--max-sweeps", type=options.COUNT, default=100, help="Stop a probe after this many sweeps."
 )
+@click.option("--clamp", is_flag=True, help="Change only the unknown cells (? or empty).")
+@click.option(
+    "--temperature",
+    type=options.NON_NEGATIVE,
+    default=0.0,
+    help="Above 0, make --max-sweeps heat-bath sweeps.",
+)
+@click.option(
+    "--trace",
+    "with_trace",
+    is_flag=True,
+    help="Give the energy after each sweep: in the JSON, or on standard error.",
+)
 @options.seed
 @options.destination
 @options.reading(keep=True)
@@ -42,31 +58,46 @@ def recall(
     update: str,
     order: str,
     max_sweeps: int,
+    clamp: bool,
+    temperature: float,
+    with_trace: bool,
     seed: int | None,
     destination: "Destination",
     reading: "ReadOptions",
 ) -> None:
     """Let each row of PROBES settle, and print where it ends.
 
-    With --json, also say whether it converged and which stored pattern it is nearest.
+    Unknown cells are inferred. With --json, also
+    say whether it converged and which stored pattern it is nearest.
     """
     from dataclasses import replace
 
-    from rbmcli.api.hopfield import recall_records, recall_rows
+    from rbmcli.api.hopfield import load_network, recall_records, recall_rows
     from rbmcli.cli.results import send_records
-    from rbmcli.hopfield.network import Network
     from rbmcli.hopfield.recall import Dynamics
     from rbmcli.io.data import stream_rows
-    from rbmcli.io.models import load_model
 
-    memory = load_model(model, Network)
-    with stream_rows(data, reading, coding=memory.coding) as probes:
-        results = recall_rows(memory.machine, probes, Dynamics(update, order, max_sweeps), seed)
+    memory = load_network(model)
+    dynamics = Dynamics(update, order, max_sweeps, temperature)
+    with stream_rows(data, reading, coding=memory.coding, allow_missing=True) as probes:
+        results = recall_rows(memory.machine, probes, dynamics, seed, clamp=clamp, trace=with_trace)
         if destination.as_json:
             for batch, result in results:
                 send_records(recall_records(memory, result), batch, probes.kept_names)
         else:
+            if with_trace:
+                results = _echoing_traces(results)
             settled = (
                 replace(batch, values=(end.state > 0).astype("f4")) for batch, end in results
             )
             destination.send_rows(settled, memory.coding, probes.kept_names)
+
+
+def _echoing_traces(
+    results: Iterator[tuple["Batch", "Recall"]],
+) -> Iterator[tuple["Batch", "Recall"]]:
+    for batch, result in results:
+        for number, energies in enumerate(result.trace, batch.start + 1):
+            listed = " ".join(f"{energy:.10g}" for energy in energies)
+            click.echo(f"probe {number}: {listed}", err=True)
+        yield batch, result

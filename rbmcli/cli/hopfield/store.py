@@ -12,7 +12,11 @@ if TYPE_CHECKING:
     from rbmcli.io.data import ReadOptions
 
 
-def _number_or_file(_ctx: click.Context, _param: click.Parameter, text: str) -> float | str:
+def _number_or_file(
+    _ctx: click.Context, _param: click.Parameter, text: str | None
+) -> float | str | None:
+    if text is None:
+        return None
     try:
         number = float(text)
     except ValueError:
@@ -26,22 +30,35 @@ def _number_or_file(_ctx: click.Context, _param: click.Parameter, text: str) -> 
 @options.data_argument("PATTERNS")
 @click.option(
     "--rule",
-    type=click.Choice(["projection", "hebb"]),
-    default="projection",
-    help="Projection holds correlated patterns. Hebb holds about 0.14 random ones a unit.",
+    type=click.Choice(["projection", "hebb", "storkey", "perceptron", "polynomial", "exponential"]),
+    help="Projection holds correlated patterns, and exponential far more patterns than units.  "
+    "[default: projection]",
+)
+@click.option("--margin", type=options.NON_NEGATIVE, help="Of the perceptron rule.  [default: 1]")
+@click.option("--degree", type=click.IntRange(2, 100), help="Of the polynomial rule.  [default: 3]")
+@click.option(
+    "--beta", type=options.FiniteRange(1e-6, 100), help="Of the exponential rule.  [default: 1]"
 )
 @click.option(
     "--thresholds",
     metavar="NUMBER|FILE",
-    default="0",
     callback=_number_or_file,
-    help="One threshold for all units, or a file with a number for each.",
+    help="One threshold for all units, or a file with a number for each.  [default: 0]",
 )
+@click.option("--append", is_flag=True, help="Add to the model in -o, and keep its settings.")
 @options.model_output(DEFAULT_MODEL)
 @options.reading()
 @options.quiet
 def store(
-    data: str, rule: str, thresholds: float | str, output: str, force: bool, reading: "ReadOptions"
+    *,
+    data: str,
+    rule: str | None,
+    thresholds: float | str | None,
+    append: bool,
+    output: str,
+    force: bool,
+    reading: "ReadOptions",
+    **parameters: float | None,
 ) -> None:
     """Build a memory that holds each row of PATTERNS."""
     from rbmcli.api import hopfield
@@ -51,12 +68,20 @@ def store(
 
     if data == thresholds == "-":
         raise click.UsageError("The patterns and the thresholds cannot both be standard input.")
+    if append and output == "-":
+        raise click.UsageError("--append needs a model file as -o, to read and then replace.")
     inputs = [data, thresholds] if isinstance(thresholds, str) else [data]
-    check_output(output, inputs=inputs, force=force)
-    patterns = read_dataset(data, reading)
+    check_output(output, inputs=inputs, force=force or append)
+    old = hopfield.load_memory(output) if append else None
+    patterns = read_dataset(data, reading, coding=old.coding if old else None)
     units = patterns.coding.units
     levels = (
         hopfield.read_thresholds(thresholds, units) if isinstance(thresholds, str) else thresholds
     )
     history = {"command": terminal.command_line()}
-    save_model(output, hopfield.store(patterns, rule, levels, history))
+    if old:
+        model = hopfield.append(old, patterns, rule, levels, history, **parameters)
+    else:
+        levels = 0.0 if levels is None else levels
+        model = hopfield.store(patterns, rule or "projection", levels, history, **parameters)
+    save_model(output, model)
