@@ -24,6 +24,7 @@ __all__ = [
     "read_dataset",
     "read_numbers",
     "stream_rows",
+    "table_numbers",
 ]
 
 _DEFAULTS = ReadOptions()
@@ -84,8 +85,12 @@ def stream_rows(
 def read_numbers(source: Source, options: ReadOptions = _DEFAULTS) -> Floats:
     """A table of finite numbers. A one-dimensional array is one row."""
     with open_table(source, options, any_numbers=True) as table:
-        wanted = columns.chosen(table, options)
-        parts = [_finite(table, chunk, wanted, options) for chunk in table.chunks]
+        return table_numbers(table, options)
+
+
+def table_numbers(table: Table, options: ReadOptions) -> Floats:
+    wanted = columns.chosen(table, options)
+    parts = [_finite(table, chunk, wanted, options) for chunk in table.chunks]
     if not parts:
         raise no_rows(table.name)
     return np.concatenate(parts)
