@@ -79,7 +79,7 @@ def destination(command: Command) -> Command:
     @click.option("-o", "--output", default="-", metavar="FILE", help="Where results go.")
     @click.option(
         "--to",
-        type=click.Choice(["csv", "glyphs", "h5", "npy", "npz"]),
+        type=click.Choice(["csv", "glyphs", "images", "h5", "npy", "npz"]),
         help="Output format.  [default: by suffix]",
     )
     @force
@@ -88,16 +88,19 @@ def destination(command: Command) -> Command:
     def run(*, output: str, to: str | None, force: bool, as_json: bool, **rest: Any) -> Any:
         from rbmcli.cli.results import Destination
         from rbmcli.io.files import check_output
+        from rbmcli.io.image_output import check_image_folder
         from rbmcli.io.writers import output_format
 
         # With --diagnose, --json may be meant for the report alone.
         if as_json and (output != "-" or to) and not rest.get("diagnose"):
             raise click.UsageError("--json prints to standard output. Drop -o and --to.")
-        output_format(output, to)
         if rest.get("trace") == output:
             raise click.UsageError("--trace and -o name the same output.")
-        for target in filter(None, (output, rest.get("trace"))):
-            check_output(target, inputs=filter(None, map(rest.get, _INPUTS)), force=force)
+        inputs = list(filter(None, map(rest.get, _INPUTS)))
+        check = check_image_folder if output_format(output, to) == "images" else check_output
+        check(output, inputs=inputs, force=force)
+        if trace := rest.get("trace"):
+            check_output(trace, inputs=inputs, force=force)
         return command(destination=Destination(output, to, as_json), **rest)
 
     return run

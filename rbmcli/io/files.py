@@ -15,6 +15,20 @@ import h5py
 
 from rbmcli.core.errors import RbmError
 
+IMAGE_SUFFIXES = (
+    ".png",
+    ".jpg",
+    ".jpeg",
+    ".bmp",
+    ".gif",
+    ".tif",
+    ".tiff",
+    ".webp",
+    ".pbm",
+    ".pgm",
+    ".ppm",
+)
+
 
 def display_name(source: str | Path) -> str:
     return "standard input" if str(source) == "-" else str(source)
@@ -175,6 +189,8 @@ def _check_folder(path: Path, target: str) -> None:
 
 def _is_same_file(path: Path, source: str) -> bool:
     file = split_array_name(source)[0]
+    if file != "-" and Path(file).is_dir():  # a folder of images
+        return path.suffix.lower() in IMAGE_SUFFIXES and path.parent.samefile(file)
     if file != "-":
         return Path(file).exists() and path.samefile(file)
     try:

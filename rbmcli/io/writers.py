@@ -1,6 +1,7 @@
 """Writing results: rows in their own coding, or one number a row."""
 
 import math
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
@@ -13,10 +14,11 @@ from rbmcli.core.coding import Coding
 from rbmcli.core.errors import RbmError
 from rbmcli.io.array_output import SAVERS, ArraySink, array_sink
 from rbmcli.io.files import is_stream, writing
+from rbmcli.io.image_output import ImageSink, image_sink
 from rbmcli.io.table import quoted
 from rbmcli.io.text_output import Kept, csv_header, csv_numbers, csv_rows, glyph_blocks
 
-FORMATS = ("csv", "glyphs", *SAVERS)
+FORMATS = ("csv", "glyphs", "images", *SAVERS)
 # None stands for the data's own kind of text.
 _SUFFIXES = {".csv": "csv", ".txt": None, ".hdf5": "h5"} | {f".{name}": name for name in SAVERS}
 
@@ -32,7 +34,11 @@ class _TextSink:
 
 class RowWriter:
     def __init__(
-        self, sink: _TextSink | ArraySink, coding: Coding, format: str, kept_names: Sequence[str]
+        self,
+        sink: _TextSink | ArraySink | ImageSink,
+        coding: Coding,
+        format: str,
+        kept_names: Sequence[str],
     ) -> None:
         self._sink, self._coding, self._format = sink, coding, format
         self._kept_names = kept_names
@@ -46,6 +52,8 @@ class RowWriter:
             return
         if isinstance(self._sink, ArraySink):
             self._sink.add(_spelt(values, self._coding), names, kept)
+        elif isinstance(self._sink, ImageSink):
+            self._sink.add(values, ["_".join(cells) for cells in kept] if kept else names)
         elif self._format == "glyphs":
             self._sink.send(glyph_blocks(values, picture_shape(self._coding), names, kept))
         else:
@@ -77,15 +85,19 @@ def row_writer(
 ) -> Iterator[RowWriter]:
     """Write rows to "-" as they come, or to a file that appears when the block succeeds."""
     format = output_format(target, format) or ("glyphs" if coding.glyphs else "csv")
-    with _sink(target, format, coding.shape or (coding.units,), coding.names) as sink:
+    with (
+        image_sink(target, picture_shape(coding))
+        if format == "images"
+        else _sink(target, format, coding.shape or (coding.units,), coding.names)
+    ) as sink:
         yield RowWriter(sink, coding, format, kept_names)
 
 
 @contextmanager
 def value_writer(target: str, format: str | None = None) -> Iterator[ValueWriter]:
     format = output_format(target, format) or "csv"
-    if format == "glyphs":
-        raise RbmError("Numbers cannot be written as glyphs. Choose another --to.")
+    if format in ("glyphs", "images"):
+        raise RbmError(f"Numbers cannot be written as {format}. Choose another -o or --to.")
     with _sink(target, format, (), None) as sink:
         yield ValueWriter(sink)
 
@@ -96,6 +108,8 @@ def output_format(target: str, format: str | None) -> str | None:
         if format not in FORMATS:
             raise RbmError(f"--to: {quoted(format)} is not one of {', '.join(FORMATS)}.")
         return format
+    if target.endswith(("/", os.sep)):
+        return "images"
     suffix = Path(target).suffix.lower()
     if suffix and suffix not in _SUFFIXES and not is_stream(target):
         raise RbmError(

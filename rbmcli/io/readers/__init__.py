@@ -15,7 +15,7 @@ from rbmcli.core.arrays import Array
 from rbmcli.core.coding import Coding
 from rbmcli.core.errors import RbmError
 from rbmcli.io.files import display_name, is_regular, opened, os_errors, split_array_name
-from rbmcli.io.readers import arrays, delimited, glyphs, hdf5, numpy_files
+from rbmcli.io.readers import arrays, delimited, glyphs, hdf5, images, numpy_files
 from rbmcli.io.readers.source import Input
 from rbmcli.io.table import Chunk, ReadOptions, Request, Table, quoted
 
@@ -44,6 +44,9 @@ def open_table(
 ) -> Iterator[Table]:
     if not isinstance(source, str | Path):
         yield arrays.array_table(np.asarray(source), "the array")
+        return
+    if options.format is None and images.recognises(str(source)):
+        yield images.read(Path(source))
         return
     path, array = split_array_name(source)
     request = Request(display_name(path), options, coding, array, any_numbers)
