@@ -90,7 +90,7 @@ def real_couplings(weights: Any, thresholds: Floats, tolerance: float) -> Coupli
 
 
 def arbitrary_couplings(weights: Any, thresholds: Floats) -> Couplings:
-    """For dense or sparse weights of any scale. A tie is as wide as rounding a row could make it."""
+    """For dense or sparse weights of any scale. A tie is as wide as the rounding of a row."""
     tolerance = len(thresholds) * 2.0**-51 * _largest_field(weights)
     return real_couplings(weights, thresholds, tolerance or 1e-100)
 

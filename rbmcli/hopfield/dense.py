@@ -88,13 +88,15 @@ class DenseMemory:
         distances = np.arange(self.units + 2)
         if self.beta:
             return np.exp(-2 * self.beta * distances)
-        return self.units / self.degree * (1 - 2 * distances / self.units) ** self.degree
+        overlaps = 1 - 2 * distances / self.units
+        return np.asarray(self.units / self.degree * overlaps**self.degree)
 
     @cached_property
     def _packed(self) -> "Packed":
         from rbmcli.kernels.recall_sweeps import Packed
 
-        pulls, reach = -np.diff(self._terms) / 2, self.units
+        pulls: Floats = -np.diff(self._terms) / 2
+        reach = self.units
         if self.beta:  # exp(−37) is below float64's precision.
             pulls = self._terms
             reach = math.ceil((37 + math.log(len(self.patterns))) / (2 * self.beta)) + 2

@@ -159,7 +159,7 @@ def _settle_in_one_call(network: Network, block: _Block, dynamics: Dynamics) -> 
 def _settle_by_sweeps(
     network: AnyNetwork, block: _Block, dynamics: Dynamics, trace: bool
 ) -> _Ending:
-    """Any network and dynamics. At zero temperature no cycle is longer than two."""
+    """Any network and dynamics. Pairwise weights allow no cycle longer than two."""
     states, hot = block.states, dynamics.temperature > 0
     status, sweeps = np.full(len(states), "limit", "U9"), np.zeros(len(states), np.int64)
     previous, moving = np.zeros_like(states), np.arange(len(states))

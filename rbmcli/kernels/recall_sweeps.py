@@ -52,7 +52,7 @@ class Packed(NamedTuple):
 
 @kernel
 def sweep_pairs(pairs: Pairs, rows: Rows, all_fields: Floats, sweep: Sweep) -> None:
-    order = np.empty(len(pairs.thresholds), np.uint32)
+    order: Array = np.empty(len(pairs.thresholds), np.uint32)
     for row in range(len(rows.states)):
         state, fields = rows.states[row], all_fields[row]
         noise = _begin(sweep, rows.numbers[row], order)
@@ -69,7 +69,7 @@ def sweep_pairs(pairs: Pairs, rows: Rows, all_fields: Floats, sweep: Sweep) -> N
 @kernel
 def sweep_packed(memory: Packed, rows: Rows, all_bits: Array, sweep: Sweep, one_flip: bool) -> None:
     """`all_bits` is the states, packed. `one_flip` stops a row as soon as it proves unstable."""
-    order = np.empty(len(memory.thresholds), np.uint32)
+    order: Array = np.empty(len(memory.thresholds), np.uint32)
     listed = np.empty(memory.words.shape[1], np.int64)
     distances = np.empty(memory.words.shape[1], np.int64)
     for row in range(len(rows.states)):
