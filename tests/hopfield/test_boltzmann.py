@@ -80,7 +80,9 @@ def test_chains_from_one_state_converge(kind, method):
 @pytest.mark.parametrize("method", EVERY, ids=name)
 def test_every_sampler_passes_its_audit(kind, method, monkeypatch):
     monkeypatch.setattr(audit, "TRANSITIONS", 2**15)
-    assert audit.audit(ising_subject(network(kind, 4), method, 3))["passed"]
+    # A ladder's matrix is large, and only an isolated unit needs others that are coupled.
+    units = 2 if method.name == "pt" and kind != "isolated" else 4
+    assert audit.audit(ising_subject(network(kind, units), method, 3))["passed"]
 
 
 def test_the_audit_rejects_a_kernel_at_another_temperature(monkeypatch):
