@@ -87,7 +87,7 @@ class DenseMemory:
         """A pattern's term in the sum, by its distance (beyond the nearest, if exponential)."""
         distances = np.arange(self.units + 2)
         if self.beta:
-            return np.exp(-2 * self.beta * distances)
+            return np.asarray(np.exp(-2 * self.beta * distances))
         overlaps = 1 - 2 * distances / self.units
         return np.asarray(self.units / self.degree * overlaps**self.degree)
 
