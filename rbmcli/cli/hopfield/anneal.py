@@ -1,0 +1,72 @@
+"""`hopfield anneal`."""
+
+from typing import TYPE_CHECKING
+
+import click
+
+from rbmcli.cli import options
+from rbmcli.cli.hopfield.models import DEFAULT_MODEL
+
+if TYPE_CHECKING:
+    from rbmcli.cli.results import Destination
+
+
+@click.command()
+@options.model_input(DEFAULT_MODEL, as_argument=True)
+@click.option(
+    "-n", "--samples", type=options.COUNT, default=1, help="How many distinct states to print."
+)
+@click.option(
+    "--steps",
+    type=options.COUNT,
+    help="Sweeps from hot to cold.  [default: 1000, or fitted to --time-limit]",
+)
+@click.option(
+    "--chains",
+    type=options.COUNT,
+    help="Independent replicas.  [default: 128, or 64 a thread with --time-limit]",
+)
+@click.option(
+    "--order",
+    type=click.Choice(["random", "fixed"]),
+    default="fixed",
+    help="The order in which a sweep visits the spins.",
+)
+@click.option(
+    "--time-limit", type=options.POSITIVE, metavar="SECONDS", help="Keep restarting for this long."
+)
+@options.seed
+@options.destination
+@options.threads
+@options.quiet
+def anneal(
+    *,
+    model: str,
+    samples: int,
+    steps: int | None,
+    chains: int | None,
+    order: str,
+    time_limit: float | None,
+    seed: int | None,
+    destination: "Destination",
+) -> None:
+    """Search for the lowest-energy states by simulated annealing.
+
+    The best objective goes to standard error. With --json, each state comes with its energy, its
+    objective, and how many chains reached that energy.
+
+    Example: hopfield anneal problem.h5 --time-limit 20
+    """
+    from rbmcli.api.anneal import anneal_records, lowest_states
+    from rbmcli.cli.reports import print_json_lines
+    from rbmcli.core.rows import Batch
+    from rbmcli.hopfield.anneal import Search
+    from rbmcli.hopfield.ising import Ising
+    from rbmcli.io.models import load_model
+
+    problem = load_model(model, Ising)
+    result = lowest_states(problem.machine, Search(samples, steps, chains, order, time_limit), seed)
+    if destination.as_json:
+        print_json_lines(anneal_records(problem, result))
+    else:
+        destination.send_rows([Batch(0, (result.states > 0).astype("f4"))], problem.coding)
