@@ -1,0 +1,51 @@
+"""Recall against load, noise or temperature."""
+
+import csv
+import io
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from rbmcli.core.errors import RbmError
+from rbmcli.core.progress import task
+from rbmcli.core.seeds import resolve_seed
+from rbmcli.hopfield.capacity import Experiment, Point, summarise, trial_overlaps
+from rbmcli.io.files import writing
+
+_DEFAULT_VALUES = {
+    "load": (0.05, 0.1, 0.12, 0.13, 0.14, 0.15, 0.16, 0.18, 0.2, 0.25),
+    "noise": (0.0, 0.1, 0.2, 0.25, 0.3, 0.35, 0.4, 0.45, 0.5),
+    "temperature": (0.0, 0.2, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 1.0, 1.2),
+}
+
+
+def capacity(
+    experiment: Experiment,
+    vary: str = "load",
+    values: Sequence[float] | None = None,
+    seed: int | None = None,
+) -> list[Point]:
+    """The experiment at each value of `vary`. No point depends on which others are asked for."""
+    if vary not in _DEFAULT_VALUES:
+        raise RbmError(f"vary must be one of {', '.join(_DEFAULT_VALUES)}, not {vary!r}.")
+    chosen = _DEFAULT_VALUES[vary] if values is None else values
+    settings = [replace(experiment, **{vary: value}) for value in chosen]  # type: ignore[arg-type]
+    seed = resolve_seed(seed)
+    points = []
+    with task("capacity", len(settings) * experiment.trials, "networks") as progress:
+        for setting in settings:
+            overlaps = []
+            for trial in trial_overlaps(setting, seed):
+                overlaps.append(trial)
+                progress.update(1)
+            points.append(summarise(setting, np.array(overlaps)))
+    return points
+
+
+def write_points(target: str, points: Sequence[Point]) -> None:
+    """CSV under a header, with an empty cell where there is no theory."""
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows([Point._fields, *points])
+    with writing(target) as stream:
+        stream.write(text.getvalue().encode())
