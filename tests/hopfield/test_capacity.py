@@ -30,7 +30,7 @@ def test_theory_solves_the_equations_in_their_usual_form():
 
 
 def test_hebbian_recall_collapses_where_projection_holds():
-    below, above = capacity(Experiment(units=1024, trials=4), "load", [0.1, 0.2], seed=0)
+    below, above = capacity(Experiment(units=1024, trials=8), "load", [0.1, 0.2], seed=0)
     assert below.overlap_low > 0.98
     assert above.overlap_high < 0.7
     assert above.recalled_high < below.recalled_low
