@@ -19,7 +19,7 @@ _LIMITS = {np.int8: 2**7 - 1, np.int16: 2**15 - 1, np.int32: 2**30}
 # Couplings with no common divisor are rounded to this fraction of the largest possible field.
 _RESOLUTION = 2.0**-29
 # Temperatures, as fractions of the field that a spin feels among random neighbours.
-_HOT, _COLD = 0.7, 0.1
+_HOT, _COLD = 0.7, 0.15
 _WEAK_SPINS = 0.05  # The cold end suits this quantile, so that weakly coupled spins freeze too.
 
 
@@ -91,7 +91,7 @@ def _graph(weights: csr_array, thresholds: Floats) -> Graph:
     width = next(width for width, limit in _LIMITS.items() if largest <= limit)
     return Graph(
         weights.indptr.astype(np.int64),
-        weights.indices.astype(np.int64) * LANES,
+        weights.indices.astype(np.uint32),
         (2 * weights.data).astype(np.int64).astype(width),
         (weights.sum(axis=1) - thresholds).astype(width),
         float(_LIMITS[width]),

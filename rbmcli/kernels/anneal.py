@@ -33,7 +33,7 @@ class Graph(NamedTuple):
     """Couplings by rows. Sums may wrap around on the way, since every whole field fits."""
 
     starts: Integers
-    offsets: Integers  # 64 × the neighbour's site
+    neighbours: Integers
     doubled: Integers  # 2 w
     all_up: Integers  # each site's field when every spin is +1
     limit: float  # no field is larger
@@ -61,7 +61,8 @@ def _visit(graph: Graph, down: Integers, site: int, bound: Any) -> Any:
     """Propose a flip in every replica, and return the changes of level."""
     field = spread(graph.all_up, site)
     for n in range(graph.starts[site], graph.starts[site + 1]):
-        field = field - (load(down, graph.offsets[u64(n)]) & spread(graph.doubled, n))
+        neighbour = load(down, graph.neighbours[u64(n)] * LANES)
+        field = field - (neighbour & spread(graph.doubled, n))
     sign = load(down, site * LANES)
     cost = (field ^ sign) - sign
     flips = at_most(cost, bound)
