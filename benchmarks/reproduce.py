@@ -17,11 +17,24 @@ from rbmcli.io.data import ReadOptions, read_dataset
 
 DENSITY_TARGETS = {"nltcs": -6.05, "mushrooms": -13.0, "dna": -91.0}
 GENOME_SECONDS = 150
+# Each file's options for `hopfield import`, and its best known objective.
+PROBLEMS = {
+    "G1.txt": ("", 11624),
+    "G11.txt": ("", 564),
+    "G14.txt": ("", 3064),
+    "G22.txt": ("", 13359),
+    "bqp50-1.sparse": ("", -2098),
+    "gka1b.sparse": ("", -133),
+    "bqp50_1.qubo": ("--maximize", 2098),
+}
 
 
-def rbm(*arguments: object) -> str:
-    command = [str(Path(sys.executable).with_name("rbm")), *map(str, arguments)]
+def output_of(program: str, *arguments: object) -> str:
+    command = [str(Path(sys.executable).with_name(program)), *map(str, arguments)]
     return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
+
+
+rbm, hopfield = partial(output_of, "rbm"), partial(output_of, "hopfield")
 
 
 def train(data: object, model: Path, *options: object) -> str:
@@ -72,10 +85,22 @@ def genomes(data: Path, model: Path) -> Iterator[tuple[str, ...]]:
         yield "genomes", f"`{options}`", took, percentages(np.load(samples)), percentages(rows)
 
 
+def maxcut(data: Path, model: Path) -> Iterator[tuple[str, ...]]:
+    options = "--time-limit 20"
+    for name, (sense, best_known) in PROBLEMS.items():
+        hopfield("import", data / "graphs" / name, "-o", model, "--force", *sense.split())
+        start = time.monotonic()
+        best = json.loads(hopfield("anneal", model, "--seed", 1, "--json", *options.split()))
+        took = f"{time.monotonic() - start:.0f} s"
+        found = f"{best['objective']:.12g}, by {best['hits']} chains"
+        yield name, f"`{options}`", took, found, str(best_known)
+
+
 RUNS = {
     **{name: partial(density, name) for name in DENSITY_TARGETS},
     "mnist": partial(mnist, "--hidden 500 --time-limit 300", "-86.34"),
     "genomes": genomes,
+    "maxcut": maxcut,
 }
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from benchmarks.harness import measure
 
-SUITES = ("gibbs", "training", "annealing", "recall")
+SUITES = ("gibbs", "training", "annealing", "recall", "ising")
 
 
 def main(data: str, *suites: str) -> None:
