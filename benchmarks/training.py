@@ -19,7 +19,8 @@ from rbmcli.rbm.training.settings import Request, settle
 
 def train(rows: Rows, request: Request) -> RBM:
     """As `rbm train --valid-share 0` does, between reading the rows and finding log Z."""
-    run = Run(settle(request, 0, len(rows), rows.units), Weighted.of(rows), None)
+    data = Weighted.of(rows)
+    run = Run(settle(request, 0, len(rows), data.layer), data, None)
     drive(run, lambda: None, math.inf, time.monotonic())
     return run.result()
 

@@ -40,7 +40,11 @@ class Training:
         else:
             seed = resolve_seed(request.seed)
             rows, held_out = data.split(request.valid_share, seed)
-            self.run = Run(settle(request, seed, len(rows), rows.rows.units), rows, held_out)
+            self.run = Run(
+                settle(request, seed, len(rows), rows.layer, bool(self.coding.label)),
+                rows,
+                held_out,
+            )
         self._digests = _digests(self.run)
         _log_plan(self.run)
 

@@ -7,6 +7,7 @@ from rbmcli.core.errors import RbmError
 from rbmcli.io.data import Dataset, ReadOptions, Source, read_dataset, read_numbers
 from rbmcli.rbm.training.batches import Weighted
 from rbmcli.rbm.training.settings import held_out_count
+from rbmcli.rbm.units.layer import Layer
 
 
 @dataclass(frozen=True)
@@ -16,9 +17,10 @@ class TrainingData:
     weights: Floats | None = None
 
     def split(self, share: float | None, seed: int) -> tuple[Weighted, Weighted | None]:
-        whole = Weighted.of(self.data.rows, self.weights)
+        layer = Layer.for_coding(self.data.coding)
+        whole = Weighted.of(self.data.rows, self.weights, layer)
         if self.valid:
-            return whole, Weighted.of(self.valid.rows)
+            return whole, Weighted.of(self.valid.rows, layer=layer)
         count = held_out_count(share, len(whole))
         return whole.split(count, seed) if count else (whole, None)
 

@@ -1,3 +1,3 @@
 """The numbers by which kernels know the types of visible unit."""
 
-BINARY = 0
+BINARY, SPIN, CATEGORICAL, GAUSSIAN = range(4)

@@ -37,8 +37,8 @@ class Target:
     def __init__(self, rows: Rows) -> None:
         self.count, self.units = len(rows), rows.units
         packed = np.concatenate([np.packbits(chunk > 0, axis=1) for chunk in rows.chunks()])
-        distinct, counts = np.unique(packed, axis=0, return_counts=True)
-        self.rows, self.shares = Rows(distinct, self.units), counts / self.count
+        _, firsts, counts = np.unique(packed, axis=0, return_index=True, return_counts=True)
+        self.rows, self.shares = rows.subset(firsts), counts / self.count
         self.mean = 2 * rows.mean() - 1
         self._upper = np.triu_indices(self.units, 1)
         self.moments = self.total(self.weighted_moments)

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from rbmcli.core.arrays import Array, Floats
-from rbmcli.core.coding import SPELLINGS, Coding, Levels
+from rbmcli.core.coding import Coding
+from rbmcli.core.column_types import SPELLINGS, Bits, Levels
 from rbmcli.core.errors import RbmError
 from rbmcli.core.rows import Batch
 from rbmcli.io import cells, columns
@@ -43,7 +44,14 @@ class Decoder:
         whole = modelled == tuple(range(table.width))
         shape = self._options.shape or (table.shape if whole else None)
         glyphs = table.glyphs and shape is not None
-        return Coding(table.width, modelled, self._spellings[0], names, shape, glyphs)
+        return Coding(
+            table.width,
+            modelled,
+            (Bits(len(modelled), self._spellings[0]),),
+            names,
+            shape,
+            "glyphs" if glyphs else "table",
+        )
 
     def settle(self) -> None:
         """Hold later rows to the spelling that `coding` gives now."""

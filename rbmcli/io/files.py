@@ -155,7 +155,7 @@ def _sibling(target: Path) -> Iterator[Path]:
 def remove_leftovers(target: str) -> None:
     """Delete what killed writers left half written. Only the holder of the target's lock may."""
     path = Path(os.path.realpath(target))
-    for leftover in path.parent.glob(_sibling_name(glob.escape(path.name), "[0-9a-f]" * 8)):
+    for leftover in path.parent.glob(_sibling_name(glob.escape(path.name[:60]), "[0-9a-f]" * 8)):
         leftover.unlink(missing_ok=True)
 
 

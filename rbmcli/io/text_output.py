@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from rbmcli.core.arrays import Array
-from rbmcli.core.coding import Levels
+from rbmcli.core.column_types import Levels
 from rbmcli.io.text_safety import escape, to_cell
 
 Kept = Sequence[Sequence[str]]

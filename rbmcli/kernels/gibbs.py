@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rbmcli.core.arrays import Array, Floats, Integers
+from rbmcli.core.arrays import Array, Floats
 from rbmcli.kernels.changes import Changes, clear, copy, propagate, record_changes
 from rbmcli.kernels.jit import helper, kernel
 from rbmcli.kernels.maths import larger, softplus_excess
 from rbmcli.kernels.random import subkey
-from rbmcli.kernels.simd import PANEL, load, splat, total
-from rbmcli.kernels.units import draw_hidden, draw_visible
+from rbmcli.kernels.simd import PANEL, if_below, load, splat, total
+from rbmcli.kernels.units import Visible, draw_hidden, draw_visible
 
 # This many chains share each panel of weights while it is in cache.
 GROUP = 128
@@ -29,8 +29,7 @@ class Packed(NamedTuple):
     to_visible: Floats
     visible_bias: Floats
     hidden_bias: Floats
-    base_bias: Floats
-    blocks: Integers
+    layer: Visible
     visible_units: Array
     hidden_units: Array
 
@@ -120,7 +119,7 @@ def _sweep_group(
     for chain in range(first, last):
         key = subkey(state.keys[chain], 2 * step + 1)
         field = state.visible_field[chain]
-        draw_visible(model.blocks, field, model.base_bias, state.betas[chain], key, new)
+        draw_visible(model.layer, field, state.betas[chain], key, new)
         record_changes(changes, chain - first, new, state.visible[chain], state.free[chain])
     if rebuild:
         _rebuild_hidden_field(model, state, first, last, scratch)
@@ -146,8 +145,10 @@ def _log_ratio(model: Packed, state: State, chain: int, beta: np.float32) -> flo
     visible, field, old = state.visible[chain], state.hidden_field[chain], state.betas[chain]
     slopes = splat(0)
     for at in range(0, visible.size, PANEL):
-        lean = load(model.visible_bias, at) - load(model.base_bias, at)
-        slopes = slopes + lean * load(visible, at)
+        lean = load(model.visible_bias, at) - load(model.layer.base_bias, at)
+        precision, values = load(model.layer.precision, at), load(visible, at)
+        stiffening = if_below(0, precision, precision - 1, 0)  # The base's precision is 1.
+        slopes = slopes + (lean - 0.5 * stiffening * values) * values
     for at in range(0, field.size, PANEL):
         slopes = slopes + larger(load(field, at), 0)
     # Padding has a zero field, which adds the same to both terms.

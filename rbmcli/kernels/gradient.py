@@ -12,6 +12,7 @@ from rbmcli.core.arrays import Floats, Integers
 from rbmcli.kernels.changes import add_rows, clear
 from rbmcli.kernels.gibbs import Packed
 from rbmcli.kernels.jit import helper, kernel
+from rbmcli.kernels.maths import larger
 from rbmcli.kernels.optimisers import Moments, Rule, flushed, penalty, step_for
 from rbmcli.kernels.phases import Phases
 from rbmcli.kernels.simd import (
@@ -28,6 +29,8 @@ from rbmcli.kernels.simd import (
 
 # The hidden offsets follow the data's hidden means at this rate an update.
 OFFSET_RATE = 0.01
+# A Gaussian unit's spread, given the hidden units, stays from a tenth of the data's to twice it.
+LEAST_PRECISION, MOST_PRECISION = 0.25, 100
 
 
 class Centering(NamedTuple):
@@ -40,6 +43,7 @@ class Centering(NamedTuple):
     visible_offset: Floats
     hidden_offset: Floats
     visible_gap: Floats
+    square_gap: Floats
     hidden_gap: Floats
     visible_shift: Floats
     hidden_shifts: Floats
@@ -49,6 +53,7 @@ class Optimiser(NamedTuple):
     weights: Moments
     visible_bias: Moments
     hidden_bias: Moments
+    precision: Moments
 
 
 class _Columns(NamedTuple):
@@ -86,6 +91,11 @@ def step_biases(
         step = step_for(load(centering.visible_gap, at), rule, optimiser.visible_bias, at)
         step = step - load(centering.visible_shift, at)
         store(model.visible_bias, at, load(model.visible_bias, at) + step)
+        precision = load(model.layer.precision, at)
+        slope = if_below(0, precision, -0.5 * load(centering.square_gap, at), 0)
+        moved = larger(precision + step_for(slope, rule, optimiser.precision, at), LEAST_PRECISION)
+        moved = if_below(moved, MOST_PRECISION, moved, MOST_PRECISION)
+        store(model.layer.precision, at, if_below(0, precision, moved, 0))
     for at in range(0, model.hidden_bias.size, PANEL):
         slope = load(centering.hidden_gap, at) + load(extra, at)
         step = step_for(slope, rule, optimiser.hidden_bias, at)
@@ -110,7 +120,9 @@ def step_weights(
     )
     for panel in panels:
         units = slice(panel * PANEL, (panel + 1) * PANEL)
-        _list_columns(phases, panel, columns, centering.visible_gap[units])
+        _list_columns(
+            phases, panel, columns, centering.visible_gap[units], centering.square_gap[units]
+        )
         clear(centering.visible_shift[units])
         for hidden_panel in range(len(phases.hidden)):
             _step_tile(model, phases, centering, moments, rule, (panel, hidden_panel), columns)
@@ -119,8 +131,11 @@ def step_weights(
 
 
 @helper
-def _list_columns(phases: Phases, panel: int, columns: _Columns, gap: Floats) -> None:
+def _list_columns(
+    phases: Phases, panel: int, columns: _Columns, gap: Floats, square_gap: Floats
+) -> None:
     clear(gap)
+    clear(square_gap)
     for n in range(PANEL):
         columns.counts[n] = 0
     for row in range(len(phases.shares)):
@@ -134,6 +149,7 @@ def _list_columns(phases: Phases, panel: int, columns: _Columns, gap: Floats) ->
             columns.scales[unit, count] = scale
             columns.counts[unit] += 1
             gap[unit] += scale
+            square_gap[unit] += scale * values[unit]
             active &= active - np.uint64(1)
 
 

@@ -23,11 +23,15 @@ class Phases(NamedTuple):
 
 
 class Moves(NamedTuple):
-    """The model's rows have made `step` sweeps, and make `sweeps` more. `fresh` ones are new."""
+    """The model's rows have made `step` sweeps, and make `sweeps` more. `fresh` ones are new.
+
+    The data's rows make `filling` sweeps, in which only their missing cells are free.
+    """
 
     step: int
     sweeps: int
     fresh: bool
+    filling: int
 
 
 @kernel
@@ -39,13 +43,14 @@ def observe(
     This call does from part[0] to part[1] of part[2] parts of each phase, so that one hand-over
     between threads serves both.
     """
-    for first, last in ((0, phases.data_rows), (phases.data_rows, phases.shares.size)):
+    for first, last in ((0, phases.data_rows), (phases.data_rows, len(state.visible))):
         start = first + (last - first) * part[0] // part[2]
         stop = first + (last - first) * part[1] // part[2]
         # No constants are passed, since each would make Numba compile `sweep` again.
-        sweeps = 0 if last == phases.data_rows else moves.sweeps
+        is_data = last == phases.data_rows
+        sweeps = moves.filling if is_data else moves.sweeps
         rebuild = sweeps >= 0
-        if moves.fresh and sweeps:
+        if (is_data or moves.fresh) and sweeps:
             sweep(model, state, start, stop, moves.step, 0 * sweeps, rebuild)
         sweep(model, state, start, stop, moves.step, sweeps, rebuild)
         _hidden_means(state.hidden_field, phases, start, stop)
@@ -53,10 +58,15 @@ def observe(
 
 @helper
 def _hidden_means(fields: Floats, phases: Phases, start: int, stop: int) -> None:
-    """Padding keeps a zero mean, and so never gains a weight."""
     for row in range(start, stop):
-        for panel in range(len(phases.hidden)):
-            # A floor far below any effect keeps slow subnormal numbers out of the sums.
-            means = sigmoid(larger(load(fields[row], panel * PANEL), -30))
-            real = phases.hidden_units - panel * PANEL
-            store(phases.hidden[panel], row * PANEL, if_below(lane_numbers(), real, means, 0))
+        store_hidden_means(fields[row], phases, row)
+
+
+@helper
+def store_hidden_means(field: Floats, phases: Phases, row: int) -> None:
+    """Padding keeps a zero mean, and so never gains a weight."""
+    for panel in range(len(phases.hidden)):
+        # A floor far below any effect keeps slow subnormal numbers out of the sums.
+        means = sigmoid(larger(load(field, panel * PANEL), -30))
+        real = phases.hidden_units - panel * PANEL
+        store(phases.hidden[panel], row * PANEL, if_below(lane_numbers(), real, means, 0))

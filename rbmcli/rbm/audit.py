@@ -18,12 +18,13 @@ from rbmcli.mcmc.exchange import Exchange
 from rbmcli.mcmc.states import all_states, normalised
 from rbmcli.rbm.model import RBM
 from rbmcli.rbm.path import RbmPath
-from rbmcli.rbm.sampling import as_spins
+from rbmcli.rbm.sampling import as_spins, require_binary
 from rbmcli.rbm.trajectory import Checkpoints, packed_ladder, trajectory
 
 
 def rbm_subject(rbm: RBM, method: Method, seed: int) -> Subject:
     """Metropolis is a chain on both layers. Gibbs is one on the visible layer alone."""
+    require_binary(rbm, "An audit")
     if method.name == "metropolis":
         require_small(rbm.units + rbm.hidden_units, "both layers")
         return metropolis_subject(as_spins(rbm), _joint_log_weights(rbm).ravel(), method, seed)

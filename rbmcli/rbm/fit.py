@@ -1,5 +1,7 @@
 """Measures of how an RBM fits rows that need no log Z."""
 
+import math
+
 import numpy as np
 
 from rbmcli.core.arrays import Floats
@@ -7,6 +9,7 @@ from rbmcli.core.workers import share, steps_per_call
 from rbmcli.kernels.flips import hidden_gains
 from rbmcli.rbm.model import RBM
 from rbmcli.rbm.units.binary import softplus
+from rbmcli.rbm.units.categorical import Categorical
 
 # A hidden unit is dead or saturated if it is this close to off or on for every row.
 _IDLE = 0.01
@@ -18,7 +21,7 @@ class Fit:
     def __init__(self, rbm: RBM) -> None:
         self.rbm = rbm
         self.rows = 0
-        self.free_energy = self.pseudo_log_likelihood = self.squared_error = 0.0
+        self.free_energy = self.pseudo_log_likelihood = self.squared_error = self._own_energy = 0.0
         self._visible = np.zeros(rbm.units)
         self._lowest, self._highest = np.ones(rbm.hidden_units), np.zeros(rbm.hidden_units)
 
@@ -26,7 +29,8 @@ class Fit:
         hidden = self.rbm.hidden_means(rows)
         self.rows += len(rows)
         self.free_energy += self.rbm.free_energy(rows).sum()
-        self.pseudo_log_likelihood -= softplus(flip_gains(self.rbm, rows)).sum()
+        self.pseudo_log_likelihood += _pseudo_log_likelihood(self.rbm, rows)
+        self._own_energy += self.rbm.visible.base.own_energy(rows).sum()
         self.squared_error += ((self.rbm.visible_means(hidden) - rows) ** 2).mean(axis=1).sum()
         self._visible += rows.sum(axis=0)
         self._lowest = np.minimum(self._lowest, hidden.min(axis=0))
@@ -43,25 +47,46 @@ class Fit:
     def independent_log_likelihood(self, bias: Floats | None) -> float:
         """Under independent units with these biases, or else fitted to the rows themselves."""
         mean = self._visible / self.rows
+        layer = self.rbm.visible.base
         if bias is None:
-            bias = self.rbm.visible.field_for(mean, self.rows)
-        return float(mean @ bias - self.rbm.visible.log_normaliser(bias))
+            bias = layer.field_for(mean, self.rows)
+        return float(mean @ bias - self._own_energy / self.rows - layer.log_normaliser(bias))
 
 
-def flip_gains(rbm: RBM, rows: Floats) -> Floats:
-    """The change in each row's log-probability from flipping each of its units."""
+def _pseudo_log_likelihood(rbm: RBM, rows: Floats) -> float:
+    """NaN with Gaussian units, whose conditionals have no closed form."""
+    if rbm.visible.precisions.any():
+        return math.nan
+    gains = change_gains(rbm, rows)
+    return -sum(
+        (block.log_normalisers if isinstance(block, Categorical) else softplus)(gains[:, at]).sum()
+        for block, at in rbm.visible.spans()
+    )
+
+
+def change_gains(rbm: RBM, rows: Floats) -> Floats:
+    """The change in each row's log-probability from flipping each two-valued unit, or from
+    switching a column to each of its categories. Gaussian units get 0.
+    """
     weights, fields = np.array(rbm.weights, np.float64, order="C"), rbm.hidden_field(rows)
-    changes = np.array(1 - 2 * rows, np.float64, order="C")
+    changes, leaving = np.zeros(rows.shape), np.full(rows.shape, -1)
+    for block, at in rbm.visible.spans():
+        if isinstance(block, Categorical):
+            current = at.start + np.nonzero(rows[:, at])[1].reshape(len(rows), -1)
+            changes[:, at], leaving[:, at] = 1, current.repeat(block.width, axis=1)
+        elif (states := block.states()) is not None:
+            changes[:, at] = states.sum() - 2 * rows[:, at]
     gains, row_work = np.empty(rows.shape), 50 * weights.size
 
     def share_rows(first: int, count: int) -> None:
         def job(start: int, stop: int) -> None:
             at = slice(first + start, first + stop)
-            hidden_gains(weights, fields[at], changes[at], gains[at])
+            hidden_gains(weights, fields[at], changes[at], leaving[at], gains[at])
 
         share(job, count, count * row_work)
 
     stride = steps_per_call(row_work)
     for first in range(0, len(rows), stride):
         share_rows(first, min(stride, len(rows) - first))
-    return np.asarray(gains + changes * rbm.visible_bias)
+    left = np.where(leaving >= 0, rbm.visible_bias[leaving], 0)
+    return np.asarray(gains + changes * rbm.visible_bias - left)

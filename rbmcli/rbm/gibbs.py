@@ -8,6 +8,7 @@ from rbmcli.core.arrays import Array, Floats
 from rbmcli.core.workers import share
 from rbmcli.kernels import gibbs
 from rbmcli.kernels.layout import aligned_zeros, padded, to_panels, to_words, whole_panels
+from rbmcli.kernels.units import Visible
 from rbmcli.mcmc.chains import Counts
 from rbmcli.rbm.model import RBM
 
@@ -18,8 +19,7 @@ def pack(rbm: RBM, base_bias: Floats) -> gibbs.Packed:
         to_visible=to_panels(rbm.weights.T, whole_panels(rbm.hidden_units)),
         visible_bias=padded(rbm.visible_bias),
         hidden_bias=padded(rbm.hidden_bias),
-        base_bias=padded(base_bias),
-        blocks=rbm.visible.table(),
+        layer=Visible(rbm.visible.table(), padded(rbm.visible.precisions), padded(base_bias)),
         visible_units=to_words(np.ones(rbm.units)),
         hidden_units=to_words(np.ones(rbm.hidden_units)),
     )
@@ -55,7 +55,7 @@ class GibbsChains:
         free: Array | None = None,
     ) -> None:
         self.model = model
-        self.units = int(model.blocks[-1, 2])
+        self.units = int(model.layer.blocks[-1, 2])
         self.state = new_state(model, keys)
         self.step = 0
         if free is not None:

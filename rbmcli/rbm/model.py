@@ -57,8 +57,9 @@ class RBM:
         return self.hidden_bias.size
 
     @property
-    def parameters(self) -> tuple[Floats, Floats, Floats]:
-        return self.weights, self.visible_bias, self.hidden_bias
+    def parameters(self) -> tuple[Floats, Floats, Floats, Floats]:
+        """All that the energy is linear in."""
+        return self.weights, self.visible_bias, self.hidden_bias, self.visible.precisions
 
     def hidden_field(self, visible: Floats) -> Floats:
         return np.asarray(_product(visible, self._weights64) + self.hidden_bias)
@@ -75,12 +76,14 @@ class RBM:
     def free_energy(self, visible: Floats) -> Floats:
         """−log Σ exp(−E) over the hidden states, for each row."""
         linear = (visible * self.visible_bias.astype(np.float64)).sum(axis=1)
-        return np.asarray(-linear - softplus(self.hidden_field(visible)).sum(axis=1))
+        hidden = softplus(self.hidden_field(visible)).sum(axis=1)
+        return np.asarray(self.visible.own_energy(visible) - linear - hidden)
 
     def mean_energy(self, visible: Floats) -> Floats:
         """E(v, h) averaged over the hidden states given each row."""
         field = self.hidden_field(visible)
-        return np.asarray(-visible @ self.visible_bias - (sigmoid(field) * field).sum(axis=1))
+        own = self.visible.own_energy(visible) - visible @ self.visible_bias
+        return np.asarray(own - (sigmoid(field) * field).sum(axis=1))
 
     def at_temperature(self, temperature: float) -> Self:
         """The RBM whose distribution at temperature 1 is this one's at `temperature`."""
@@ -91,15 +94,22 @@ class RBM:
             raise RbmError(f"A temperature of {temperature:g} overflows the weights. Raise it.")
         return self.with_parameters(*(part.astype(np.float64) / temperature for part in parts))
 
-    def with_parameters(self, weights: Floats, visible_bias: Floats, hidden_bias: Floats) -> Self:
+    def with_parameters(
+        self,
+        weights: Floats,
+        visible_bias: Floats,
+        hidden_bias: Floats,
+        precisions: Floats | None = None,
+    ) -> Self:
         """What was known about the old parameters is dropped."""
-        return type(self)(weights, visible_bias, hidden_bias, self.visible, self.base_bias)
+        layer = self.visible if precisions is None else self.visible.with_precisions(precisions)
+        return type(self)(weights, visible_bias, hidden_bias, layer, self.base_bias)
 
     def to_parts(self) -> tuple[dict[str, Array], dict[str, Any]]:
         arrays = {name: getattr(self, name) for name in _ARRAYS if getattr(self, name) is not None}
         if self.ladder:
-            for name in _PARAMETERS:
-                arrays[f"ladder/{name}"] = np.array([getattr(rung, name) for rung in self.ladder])
+            stacks = map(np.array, zip(*(rung.parameters for rung in self.ladder), strict=True))
+            arrays |= dict(zip(_LADDER, stacks, strict=True))
         return arrays, {
             "visible": self.visible.to_json(),
             "log_z": self.log_z and asdict(self.log_z),
@@ -110,7 +120,7 @@ class RBM:
         layer = Layer.from_json(settings["visible"])
         weights, visible_bias, hidden_bias = (arrays[name] for name in _PARAMETERS)
         rbm = cls(weights, visible_bias, hidden_bias, layer, arrays.get("base_bias"))
-        rungs = zip(*(arrays.get(f"ladder/{name}", ()) for name in _PARAMETERS), strict=True)
+        rungs = zip(*(arrays.get(name, ()) for name in _LADDER), strict=True)
         return replace(
             rbm,
             log_z=LogZ(**settings["log_z"]) if settings.get("log_z") else None,
@@ -123,6 +133,7 @@ class RBM:
 
 
 _PARAMETERS = ("weights", "visible_bias", "hidden_bias")
+_LADDER = tuple(f"ladder/{name}" for name in (*_PARAMETERS, "precisions"))
 _ARRAYS = (*_PARAMETERS, "base_bias")
 
 

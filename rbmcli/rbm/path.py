@@ -21,7 +21,9 @@ class RbmPath:
         self.rbm = rbm
         base = fit_base_bias(rbm) if rbm.base_bias is None else rbm.base_bias
         self.model = pack(rbm, base)
-        self.base_log_z = float(rbm.visible.log_normaliser(base)) + rbm.hidden_units * math.log(2)
+        self.base_log_z = float(
+            rbm.visible.base.log_normaliser(base)
+        ) + rbm.hidden_units * math.log(2)
         self.sweep_work = sweep_work(self.model)
 
     def chains(self, keys: Array, start: Floats | None = None) -> GibbsChains:
@@ -52,4 +54,4 @@ def fit_base_bias(rbm: RBM) -> Floats:
     chains = GibbsChains(pack(rbm, np.zeros(rbm.units)), chain_keys(0, "base", range(count)))
     for betas in np.linspace(0, 1.5, 600).clip(max=1).reshape(-1, 20):
         chains.anneal(betas)
-    return rbm.visible.field_for(chains.rows().mean(axis=0, dtype=np.float64), count)
+    return rbm.visible.base.field_for(chains.rows().mean(axis=0, dtype=np.float64), count)

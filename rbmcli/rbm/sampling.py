@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from rbmcli.core.arrays import Floats
+from rbmcli.core.errors import RbmError
 from rbmcli.core.rows import Rows
 from rbmcli.kernels.spins import Couplings
 from rbmcli.mcmc.chains import Chains, Method, Sampler, chain_keys
@@ -53,8 +54,14 @@ def _metropolis_sampler(
     return Sampler(start)
 
 
+def require_binary(rbm: RBM, what: str) -> None:
+    if not rbm.visible.is_binary:
+        raise RbmError(f"{what} works on models of binary units only, and this one has others.")
+
+
 def as_spins(rbm: RBM) -> Couplings:
     """The same distribution over spins s = 2x − 1, the visible units first."""
+    require_binary(rbm, "--sampler metropolis")
     weights = rbm.weights.astype(np.float64) / 4
     visible, hidden = weights.shape
     bias = np.concatenate([rbm.visible_bias, rbm.hidden_bias]) / 2

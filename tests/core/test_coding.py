@@ -2,11 +2,12 @@ import json
 
 import pytest
 
-from rbmcli.core.coding import PIXELS, Coding
+from rbmcli.core.coding import Coding
+from rbmcli.core.column_types import PIXELS, Bits
 from rbmcli.core.errors import RbmError
 
-NAMED = Coding(4, (3, 1), PIXELS, names=("a", "b"))
-GLYPHS = Coding(6, tuple(range(6)), shape=(2, 3), glyphs=True)
+NAMED = Coding(4, (3, 1), (Bits(2, PIXELS),), names=("a", "b"))
+GLYPHS = Coding(6, tuple(range(6)), (Bits(6),), shape=(2, 3), layout="glyphs")
 
 
 @pytest.mark.parametrize(
@@ -25,13 +26,14 @@ def test_description_survives_json(coding, phrase):
 
 
 def test_stored_form_stays_as_released():
-    assert NAMED.to_json() == {
+    assert json.loads(json.dumps(NAMED.to_json())) == {
         "layout": "table",
         "width": 4,
         "columns": [3, 1],
         "names": ["a", "b"],
         "shape": None,
         "blocks": [{"type": "binary", "count": 2, "levels": [0, 255]}],
+        "label": None,
     }
 
 

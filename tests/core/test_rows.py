@@ -1,8 +1,6 @@
 import numpy as np
-import pytest
 from numpy.testing import assert_array_equal
 
-from rbmcli.core.errors import RbmError
 from rbmcli.core.rows import Rows
 
 BITS = np.random.default_rng(0).integers(0, 2, (2500, 13))
@@ -24,7 +22,9 @@ def test_digest_follows_contents_and_width_but_not_storage():
     assert Rows.from_array(np.pad(BITS, [(0, 0), (0, 1)])).digest() != digest
 
 
-@pytest.mark.parametrize("values", [[[1, -1]], [[np.nan]], [0, 1]])
-def test_only_a_matrix_of_bits_is_packed(values):
-    with pytest.raises(RbmError, match="0s and 1s"):
-        Rows.from_array(values)
+def test_values_of_any_kind_come_back_exactly_alone_and_joined():
+    kinds = np.array([[[0, 1]], [[0.2, 1]], [[0.123, 1]], [[-1, np.nan]]], np.float32)
+    for count in range(1, 5):
+        rows = Rows.concatenate([Rows.from_array(values) for values in kinds[:count]])
+        assert np.array_equal(rows.take(slice(None)), kinds[:count, 0], equal_nan=True)
+        assert rows.is_bits == (count == 1)

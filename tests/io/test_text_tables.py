@@ -6,6 +6,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from rbmcli.core.coding import Coding
+from rbmcli.core.column_types import Bits
 from rbmcli.core.errors import RbmError
 from rbmcli.io.data import ReadOptions, read_dataset, read_numbers, stream_rows
 from rbmcli.io.readers import source
@@ -13,7 +14,7 @@ from rbmcli.io.readers import source
 ROWS = [[1, 0, 0], [0, 1, 1], [1, 1, 0]]
 BODY = "1,0,0\n0,1,1\n1,1,0\n"
 ABC = ("a", "b", "c")
-LABELLED = Coding(4, (1, 2, 3), names=ABC)
+LABELLED = Coding(4, (1, 2, 3), (Bits(3),), names=ABC)
 
 
 @pytest.fixture
@@ -112,7 +113,7 @@ def test_the_suggested_ignore_includes_the_one_given(save):
 
 def test_choosing_and_keeping_columns(save):
     path = save("Real p1 1 0 0\nReal p2 0 1 1\nFake p3 1 1 0\n")
-    assert read_dataset(path, ReadOptions(ignore="1,2")).coding == Coding(5, (2, 3, 4))
+    assert read_dataset(path, ReadOptions(ignore="1,2")).coding == Coding(5, (2, 3, 4), (Bits(3),))
     with stream_rows(path, ReadOptions(columns="3-5", keep="2")) as rows:
         (batch,) = rows
     assert_array_equal(batch.values, ROWS)

@@ -7,7 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
-from rbmcli.core.coding import PIXELS, SPINS, Coding
+from rbmcli.core.coding import Coding
+from rbmcli.core.column_types import PIXELS, SPINS, Bits
 from rbmcli.core.errors import RbmError
 from rbmcli.io.data import read_dataset, read_numbers, stream_rows
 from rbmcli.io.text_safety import from_cell, printable, to_cell
@@ -15,12 +16,14 @@ from rbmcli.io.writers import as_cells, row_writer, value_writer
 
 VALUES = np.array([[1, 0, 0, 1], [0, 1, 1, 1], [1, np.nan, 0, 0]], np.float32)
 FOUR = (0, 1, 2, 3)
-GLYPHS = Coding(4, FOUR, shape=(2, 2), glyphs=True)
-AWKWARD = Coding(4, FOUR, SPINS, names=("=SUM(A1)", "\x1b[31m", 'a,"b"', "# é\\x1b"))
+GLYPHS = Coding(4, FOUR, (Bits(4),), shape=(2, 2), layout="glyphs")
+AWKWARD = Coding(4, FOUR, (Bits(4, SPINS),), names=("=SUM(A1)", "\x1b[31m", 'a,"b"', "# é\\x1b"))
 
 
 @pytest.mark.parametrize("suffix", ["csv", "txt", "h5", "npy", "npz"])
-@pytest.mark.parametrize("coding", [Coding.bits(4), Coding(4, FOUR, PIXELS), GLYPHS, AWKWARD])
+@pytest.mark.parametrize(
+    "coding", [Coding.bits(4), Coding(4, FOUR, (Bits(4, PIXELS),)), GLYPHS, AWKWARD]
+)
 def test_what_is_written_reads_back(tmp_path, coding, suffix):
     target = str(tmp_path / f"out.{suffix}")
     with row_writer(target, coding) as writer:
@@ -37,7 +40,9 @@ def test_standard_output_uses_the_data_s_own_text(capsys):
     with row_writer("-", GLYPHS) as writer:
         writer.write(VALUES[2:], names=["A"])
         assert capsys.readouterr().out == "> A\n#?\n..\n\n"
-    with row_writer("-", Coding(4, FOUR, SPINS, tuple("abcd")), kept_names=["id"]) as writer:
+    with row_writer(
+        "-", Coding(4, FOUR, (Bits(4, SPINS),), tuple("abcd")), kept_names=["id"]
+    ) as writer:
         writer.write(VALUES[2:], kept=[["@p"]])
     assert capsys.readouterr().out == "a,b,c,d,id\n1,?,-1,-1,'@p\n"
 

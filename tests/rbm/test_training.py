@@ -73,7 +73,7 @@ def test_momentum_adam_and_penalties_follow_their_formulas(adam):
 def test_the_exact_gradient_matches_finite_differences(shape):
     rbm, data = random_rbm(*shape), noise(9, shape[0])
     learner = observed(rbm, data, np.zeros((2 ** min(shape), shape[0])))
-    Exact(learner, settle(Request(), 0, 9, shape[0])).observe(0)
+    Exact(learner, settle(Request(), 0, 9, rbm.visible)).observe(0)
     learner.step(PLAIN)
     # Undo the centering, to get the gradient of the plain parameters.
     mean, offset = data.mean(axis=0), learner.centering.hidden_offset[: shape[1]]
@@ -165,7 +165,7 @@ def clusters():
 
 def test_the_stored_ladder_samples_the_model_exactly_and_yields_its_log_z():
     data = Weighted.of(Rows.from_array(clusters()))
-    run = Run(settle(Request(hidden=8, method="ptt", updates=600), 0, 300, 10), data, None)
+    run = Run(settle(Request(hidden=8, method="ptt", updates=600), 0, 300, data.layer), data, None)
     while run.progress < 1:
         run.step()
     rbm, estimate = run.result(), run.trainer.log_z()

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from rbmcli.core.coding import SPELLINGS
+from rbmcli.core.column_types import SPELLINGS
 from rbmcli.io import cells
 from rbmcli.io.decoding import no_rows
 from rbmcli.io.readers.dialect import BARE, SPACES, Record, usual_width

@@ -1,7 +1,7 @@
 """Minibatches, as a function of the update's number, so that a run can resume anywhere."""
 
 import hashlib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -9,6 +9,9 @@ import numpy as np
 from rbmcli.core.arrays import Floats, Integers
 from rbmcli.core.rows import Rows
 from rbmcli.core.seeds import generator
+from rbmcli.rbm.units.layer import Layer
+
+_CHUNK = 1024
 
 
 @dataclass(frozen=True)
@@ -17,14 +20,20 @@ class Weighted:
 
     rows: Rows
     shares: Floats
+    layer: Layer
 
     @classmethod
-    def of(cls, rows: Rows, weights: Floats | None = None) -> "Weighted":
-        """Rows of no weight are left out."""
+    def of(
+        cls, rows: Rows, weights: Floats | None = None, layer: Layer | None = None
+    ) -> "Weighted":
+        """Rows of no weight are left out. The units are binary unless `layer` says otherwise."""
+        layer = layer or Layer.binary(rows.units)
         if weights is None:
-            return cls(rows, np.full(len(rows), 1 / len(rows)))
+            return cls(rows, np.full(len(rows), 1 / len(rows)), layer)
         kept = np.flatnonzero(weights)
-        return cls(rows.subset(kept), weights[kept] / weights.sum())
+        return cls(
+            rows if weights.all() else rows.subset(kept), weights[kept] / weights.sum(), layer
+        )
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -35,14 +44,29 @@ class Weighted:
         return self.subset(np.sort(order[count:])), self.subset(np.sort(order[:count]))
 
     def subset(self, indices: Integers) -> "Weighted":
-        return Weighted.of(self.rows.subset(indices), self.shares[indices])
+        return Weighted.of(self.rows.subset(indices), self.shares[indices], self.layer)
 
     def mean(self) -> Floats:
-        total, first = np.zeros(self.rows.units), 0
-        for chunk in self.rows.chunks():
-            total += np.einsum("r,ru->u", self.shares[first : first + len(chunk)], chunk)
-            first += len(chunk)
-        return total
+        """Of the known cells. A column with none gets the mean of a zero field."""
+        total, known = 1e-12 * self.layer.mean(np.zeros(self.rows.units)), 1e-12
+        for number, chunk in enumerate(self.rows.chunks(_CHUNK)):
+            shares = self.shares[number * _CHUNK : (number + 1) * _CHUNK]
+            is_known = True if self.rows.is_bits else ~np.isnan(chunk)
+            known += shares.sum() if self.rows.is_bits else np.einsum("r,ru->u", shares, is_known)
+            total += np.einsum("r,ru->u", shares, np.where(is_known, chunk, 0))
+        return np.asarray(total / known).clip(max=np.where(self.layer.precisions, np.inf, 1))
+
+    def take(self, indices: Integers | slice, seed: int, *purpose: str | int) -> Floats:
+        """Rows as states: binary units whose data is a probability are drawn."""
+        rows = self.rows.take(indices)
+        if self.rows.is_bits:
+            return rows
+        return self.layer.realised(rows, generator(seed, *purpose).random(rows.shape, np.float32))
+
+    def sample(self, most: int, seed: int) -> "Weighted":
+        """At most so many random rows, as fixed states."""
+        part = self.split(most, seed)[1] if len(self) > most else self
+        return replace(part, rows=Rows.from_array(part.take(slice(None), seed, "sample")))
 
     def digest(self) -> str:
         return hashlib.sha256(self.rows.digest().encode() + self.shares.tobytes()).hexdigest()
@@ -62,12 +86,12 @@ class Batches:
 
     def take(self, update: int) -> Floats:
         if self.size == len(self.data):
-            return self.data.rows.take(slice(None))
+            return self.data.take(slice(None), self.seed, "batch", update)
         epoch, start = divmod(update * self.size, len(self.data))
         chosen = self._order(epoch)[start : start + self.size]
         if len(chosen) < self.size:
             chosen = np.concatenate([chosen, self._order(epoch + 1)[: self.size - len(chosen)]])
-        return self.data.rows.take(chosen)
+        return self.data.take(chosen, self.seed, "batch", update)
 
     def _shuffle(self, epoch: int) -> Integers:
         rng, count = generator(self.seed, "shuffle", epoch), len(self.data)

@@ -5,35 +5,50 @@ import numpy as np
 from rbmcli.core.arrays import Array, Floats
 from rbmcli.core.workers import share
 from rbmcli.kernels import gradient, phases
-from rbmcli.kernels.layout import aligned_zeros, from_panels, padded, to_panels
+from rbmcli.kernels.labels import contrast_labels
+from rbmcli.kernels.layout import aligned_zeros, from_panels, padded, to_panels, to_words
 from rbmcli.kernels.optimisers import Moments, Rule
 from rbmcli.kernels.simd import PANEL
 from rbmcli.mcmc.chains import chain_keys
 from rbmcli.rbm.gibbs import new_state, pack, sweep_work
 from rbmcli.rbm.model import RBM
 
+FILLING_SWEEPS = 5
+
 
 class Learner:
     """Steps as if units were measured from their means, which makes learning indifferent to
     which value of a bit is called 1. The offsets are folded into the biases at every step.
 
-    For each update, fill `data_rows` and perhaps `model_rows`, then `observe` and `step`.
+    For each update, `load` a batch and perhaps set `model_rows`, then `observe` and `step`.
+    `label_weight` scales an added gradient of log p(label | the rest).
     """
 
     def __init__(
-        self, start: RBM, data_mean: Floats, data_shares: Floats, model_rows: int, seed: int
+        self,
+        start: RBM,
+        data_mean: Floats,
+        data_shares: Floats,
+        model_rows: int,
+        seed: int,
+        label_weight: float = 0,
     ) -> None:
         assert start.base_bias is not None
         self.start = start
         self.model = model = pack(start, start.base_bias)
         visible, hidden = model.visible_bias.size, model.hidden_bias.size
         split, rows = len(data_shares), len(data_shares) + model_rows
-        self.state = new_state(model, chain_keys(seed, "training", range(rows)))
-        self.data_rows, self.model_rows = np.split(self.state.visible[:, : start.units], [split])
+        self.label_weight = float(label_weight)
+        label_rows = 2 * split if label_weight else 0
+        values = aligned_zeros(rows + label_rows, visible)
+        state = new_state(model, chain_keys(seed, "training", range(rows)))
+        self.state = state._replace(visible=values[:rows])
+        self.data_rows, self.model_rows = np.split(values[:rows, : start.units], [split])
+        shares = [data_shares, np.full(model_rows, -1 / model_rows), np.zeros(label_rows)]
         self.phases = phases.Phases(
-            visible=self.state.visible,
-            hidden=aligned_zeros(hidden // PANEL, rows, PANEL),
-            shares=np.append(data_shares, np.full(model_rows, -1 / model_rows)).astype(np.float32),
+            visible=values,
+            hidden=aligned_zeros(hidden // PANEL, len(values), PANEL),
+            shares=np.concatenate(shares, dtype=np.float32),
             data_rows=split,
             hidden_units=start.hidden_units,
         )
@@ -41,34 +56,47 @@ class Learner:
             visible_offset=padded(data_mean),
             hidden_offset=padded(start.hidden_means(data_mean[None])[0]),
             visible_gap=aligned_zeros(visible),
+            square_gap=aligned_zeros(visible),
             hidden_gap=aligned_zeros(hidden),
             visible_shift=aligned_zeros(visible),
             hidden_shifts=aligned_zeros(visible // PANEL, hidden),
         )
-        sizes = (model.to_hidden.size, visible, hidden)
+        sizes = (model.to_hidden.size, visible, hidden, visible)
         self.optimiser = gradient.Optimiser(*(Moments(*aligned_zeros(2, size)) for size in sizes))
         self._sweeps = np.zeros((), np.int64)
+        self._filling, self._model_rows_are_means = 0, False
         self._sparsity_gap = aligned_zeros(hidden)
         # Dealt out alternately, since neighbouring panels tend to be equally dense.
         panels = np.arange(visible // PANEL, dtype=np.int32)
         self._panels = np.concatenate([panels[::2], panels[1::2]])
 
+    def load(self, rows: Floats, whole: bool = False) -> None:
+        """Missing cells start at their means, and are then drawn given the rest of their row."""
+        self.data_rows[:], self._filling = rows, 0
+        if not whole and (missing := np.isnan(rows)).any():
+            np.copyto(self.data_rows, self.centering.visible_offset[: rows.shape[1]], where=missing)
+            self.state.free[: len(rows)], self._filling = to_words(missing), FILLING_SWEEPS
+
     def observe(self, sweeps: int, *, fresh: bool) -> None:
         """Sweep `model_rows`, which are `fresh` if they were just set, and measure both phases."""
-        moves, parts = phases.Moves(int(self._sweeps), sweeps, fresh), len(self.phases.shares)
+        model, state, step = self.model, self.state, int(self._sweeps)
+        moves, parts = phases.Moves(step, sweeps, fresh, self._filling), len(self.data_rows)
 
         def job(start: int, stop: int) -> None:
-            phases.observe(self.model, self.state, self.phases, moves, (start, stop, parts))
+            phases.observe(model, state, self.phases, moves, (start, stop, parts))
+            if self.label_weight:
+                contrast_labels(model, state, self.phases, start, stop, step, self.label_weight)
 
         share(job, parts, self.work(sweeps) / 4)
-        self._sweeps += sweeps
+        self._sweeps += max(sweeps, self._filling, 1)
 
     def weigh_model_rows(self, shares: Floats, hidden: Floats | None) -> None:
-        """Replace the model phase's equal shares and, if given, its hidden means."""
-        split = len(self.data_rows)
-        self.phases.shares[split:] = -shares
+        """Replace the model phase's shares. With `hidden` states, its rows are their means."""
+        rows = slice(len(self.data_rows), len(self.state.visible))
+        self.phases.shares[rows] = -shares
         if hidden is not None:
-            self.phases.hidden[:, split:] = to_panels(hidden, len(hidden))
+            self.phases.hidden[:, rows] = to_panels(hidden, len(hidden))
+            self._model_rows_are_means = True
 
     def step(self, rule: Rule, sparsity: float = 0.0, sparsity_cost: float = 0.0) -> None:
         model, centering, optimiser = self.model, self.centering, self.optimiser
@@ -79,10 +107,14 @@ class Learner:
             gradient.step_weights(model, self.phases, centering, optimiser.weights, rule, panels)
 
         share(job, len(self._panels), model.to_hidden.size * (10 + len(self.phases.shares) / 8))
+        if self._model_rows_are_means:  # Their squares lack the variance of Gaussian units.
+            centering.square_gap[:] -= 1 / np.maximum(
+                model.layer.precision, gradient.LEAST_PRECISION
+            )
         gradient.step_biases(model, centering, optimiser, rule, sparsity_cost * self._sparsity_gap)
 
     def work(self, sweeps: int) -> float:
-        return sweep_work(self.model) * (len(self.phases.shares) + sweeps * len(self.model_rows))
+        return sweep_work(self.model) * (len(self.state.visible) + sweeps * len(self.model_rows))
 
     def rbm(self) -> RBM:
         visible, hidden = self.start.weights.shape
@@ -90,6 +122,7 @@ class Learner:
             weights=from_panels(self.model.to_hidden, visible, hidden),
             visible_bias=self.model.visible_bias[:visible].copy(),
             hidden_bias=self.model.hidden_bias[:hidden].copy(),
+            precisions=self.model.layer.precision[:visible],
         )
 
     def save(self) -> dict[str, Array]:
@@ -102,8 +135,8 @@ class Learner:
             array[...] = saved[name]
         parameters = (saved[name] for name in ("weights", "visible_bias", "hidden_bias"))
         packed = pack(self.start.with_parameters(*parameters), saved["base_bias"])
-        for target, source in zip(self.model, packed, strict=True):
-            target[...] = source
+        for name in ("to_hidden", "to_visible", "visible_bias", "hidden_bias"):
+            getattr(self.model, name)[...] = getattr(packed, name)
 
     def _live_arrays(self) -> dict[str, Array]:
         """What carries over between updates, beside the parameters."""
@@ -116,5 +149,6 @@ class Learner:
             "chains": self.model_rows,
             "chain_fields": self.state.hidden_field[len(self.data_rows) :],
             "hidden_offset": self.centering.hidden_offset,
+            "precision": self.model.layer.precision,
             "sweeps": self._sweeps,
         }

@@ -70,7 +70,7 @@ def _pass_marks(run: Run, clock: Clock, interrupts: Interrupts, bar: Task) -> No
     began = time.monotonic()
     measured = run.measure() if run.held_out else None
     # A probability above 1 means that the chains have lost the model, and would win as the best.
-    if measured and measured[0].log_likelihood > 1:
+    if measured and measured[0].log_likelihood > 1 and not run.data.layer.precisions.any():
         raise _diverged(run, f"by update {run.update} the chains could no longer measure log Z")
     if reached > 1:  # The first marks may include compiling.
         clock.reserve = 0.1 + 1.5 * (time.monotonic() - began)
@@ -86,13 +86,15 @@ def _pass_marks(run: Run, clock: Clock, interrupts: Interrupts, bar: Task) -> No
 def _require_sane(run: Run) -> None:
     model = run.learner.model
     finite = np.isfinite(model.visible_bias).all() and np.isfinite(model.hidden_bias).all()
-    if not (finite and max(model.to_hidden.max(), -model.to_hidden.min()) < LARGEST_WEIGHT):
-        raise _diverged(run, f"by update {run.update} a weight had passed {LARGEST_WEIGHT}")
+    # The weights of Gaussian units grow with their precision.
+    limit = LARGEST_WEIGHT * max(model.layer.precision.max(), 1)
+    if not (finite and max(model.to_hidden.max(), -model.to_hidden.min()) < limit):
+        raise _diverged(run, f"by update {run.update} a weight had passed {limit:.0f}")
 
 
 def _require_learnt(run: Run) -> None:
     independent, last = run.curve[0].log_likelihood, run.curve[-1].log_likelihood
-    if run.best and run.best[0].update == 0 and last < 1.25 * independent - 1:
+    if run.best and run.best[0].update == 0 and last < independent - abs(independent) / 4 - 1:
         raise _diverged(run, "it fits held-out rows far worse than independent units do")
 
 

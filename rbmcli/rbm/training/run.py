@@ -9,6 +9,7 @@ import numpy as np
 from rbmcli.core.arrays import Array, nested, section
 from rbmcli.core.seeds import generator, stream_key
 from rbmcli.kernels.optimisers import ADAM_MEMORY, Rule
+from rbmcli.rbm.incomplete import completed
 from rbmcli.rbm.model import RBM
 from rbmcli.rbm.training import validation
 from rbmcli.rbm.training.batches import Batches, Weighted
@@ -33,9 +34,8 @@ TRACKING_SHARE = 0.04
 HIDDEN_START = -1.5
 
 
-def initial_rbm(mean: Array, rows: int, settings: Settings) -> RBM:
+def initial_rbm(layer: Layer, mean: Array, rows: int, settings: Settings) -> RBM:
     """Independent units with the data's means, and small weights that break the symmetry."""
-    layer = Layer.binary(len(mean))
     base = layer.field_for(mean, rows)
     weights = generator(settings.seed, "weights").normal(size=(len(mean), settings.hidden))
     weights *= min(0.28 / math.sqrt(len(mean)), 0.1)
@@ -49,12 +49,15 @@ def initial_rbm(mean: Array, rows: int, settings: Settings) -> RBM:
 class Run:
     def __init__(self, settings: Settings, data: Weighted, held_out: Weighted | None) -> None:
         self.settings, self.data = settings, data
-        self.held_out = held_out and validation.limited(held_out, settings.seed)
+        self.held_out = held_out and held_out.sample(validation.MOST_ROWS, settings.seed)
+        self._seen = held_out and data.sample(validation.MOST_ROWS, settings.seed)
         self.batches = Batches(data, settings.batch_size, settings.seed)
         kind, mean = TRAINERS[settings.method], data.mean()
-        model_rows = kind.model_rows(settings, data.rows.units)
-        start = initial_rbm(mean, len(data), settings)
-        self.learner = Learner(start, mean, self.batches.shares, model_rows, settings.seed)
+        start = initial_rbm(data.layer, mean, len(data), settings)
+        model_rows, shares = kind.model_rows(settings, start), self.batches.shares
+        self.learner = Learner(
+            start, mean, shares, model_rows, settings.seed, settings.label_weight
+        )
         self.trainer = kind(self.learner, settings)
         self.schedule = Schedule(0, settings.updates, settings.time_limit)
         self.update = 0
@@ -70,7 +73,7 @@ class Run:
 
     def step(self) -> None:
         settings = self.settings
-        self.learner.data_rows[:] = self.batches.take(self.update)
+        self.learner.load(self.batches.take(self.update), self.data.rows.is_bits)
         self.trainer.observe(self.update)
         rate = settings.learning_rate * self.schedule.decayed(settings.decay, self.update)
         rate *= self.trainer.pace
@@ -92,7 +95,9 @@ class Run:
         updates = self.update - (self.curve[-1].update if self.curve else 0)
         work = TRACKING_SHARE * updates * self.trainer.work
         log_z = self.trainer.log_z() or validation.quick_log_z(rbm, work, seed)
-        free_energy, _ = validation.mean_and_error(self.held_out, rbm.free_energy)
+        free_energy, _ = validation.mean_and_error(
+            self.held_out, lambda rows: completed(rbm, rows)[1]
+        )
         l1 = self._tuned_l1(rbm) if self._tunes_l1 else self.l1
         point = Point(self.update, -free_energy - log_z.value, log_z.stderr, l1)
         return point, replace(rbm, log_z=log_z if log_z.method == "exact" else None)
@@ -129,9 +134,9 @@ class Run:
 
     def _tuned_l1(self, rbm: RBM) -> float:
         assert self.held_out
+        assert self._seen
         centering = self.learner.centering
         offsets = centering.visible_offset[: rbm.units], centering.hidden_offset[: rbm.hidden_units]
-        seen = validation.limited(self.data, self.settings.seed)
-        excess = validation.overfitting(rbm, seen, self.held_out, offsets)
+        excess = validation.overfitting(rbm, self._seen, self.held_out, offsets)
         # Going half way damps the swings of this feedback.
         return (self.l1 + excess / (float(abs(rbm.weights).sum()) + 1e-9)) / 2

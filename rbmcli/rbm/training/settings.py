@@ -4,7 +4,9 @@ import math
 from dataclasses import dataclass, replace
 
 from rbmcli.core.errors import RbmError
+from rbmcli.rbm.units.layer import Layer
 
+LABEL_WEIGHT = 2.0
 HELD_OUT_SHARE = 0.1
 MOST_HELD_OUT = 2000
 # Fewer rows than this cannot spare enough to judge a model by.
@@ -29,6 +31,7 @@ class Request:
     l2: float | None = None
     sparsity: float | None = None
     sparsity_cost: float | None = None
+    label_weight: float | None = None
     valid_share: float | None = None
     epochs: int | None = None
     updates: int | None = None
@@ -53,6 +56,7 @@ class Settings:
     l2: float | None
     sparsity: float | None
     sparsity_cost: float
+    label_weight: float
     valid_share: float | None
     updates: int | None
     time_limit: float | None
@@ -67,10 +71,13 @@ def held_out_count(share: float | None, rows: int) -> int:
     return count
 
 
-def settle(request: Request, seed: int, rows: int, units: int) -> Settings:
+def settle(
+    request: Request, seed: int, rows: int, layer: Layer, labelled: bool = False
+) -> Settings:
     """`rows` counts the rows that are trained on."""
     method = request.method or "pcd"
-    optimizer = request.optimizer or ("adam" if method in ("exact", "ptt") else "sgd")
+    units, adaptive = layer.size, method in ("exact", "ptt") or layer.precisions.any()
+    optimizer = request.optimizer or ("adam" if adaptive else "sgd")
     momentum = 0.9 if optimizer == "adam" and method != "ptt" else 0.0
     hidden = request.hidden or _hidden_units(method, rows, units)
     batch_size = min(request.batch_size or (10_000 if method == "exact" else 100), rows)
@@ -89,6 +96,8 @@ def settle(request: Request, seed: int, rows: int, units: int) -> Settings:
         l2=request.l2,
         sparsity=request.sparsity,
         sparsity_cost=1.0 if request.sparsity_cost is None else request.sparsity_cost,
+        label_weight=labelled
+        * (LABEL_WEIGHT if request.label_weight is None else request.label_weight),
         valid_share=request.valid_share,
         updates=5000 if method == "ptt" else min(max(5000, 1000 * rows // batch_size), 20_000),
         time_limit=None,

@@ -6,7 +6,8 @@ from rbmcli.core.arrays import Array
 from rbmcli.core.errors import RbmError
 from rbmcli.mcmc.chains import chain_keys
 from rbmcli.mcmc.log_z import LogZ
-from rbmcli.mcmc.states import all_states, normalised
+from rbmcli.mcmc.states import normalised
+from rbmcli.rbm.exact import enumerated, enumerates_visible, enumeration_size, state_count
 from rbmcli.rbm.gibbs import GibbsChains
 from rbmcli.rbm.model import RBM
 from rbmcli.rbm.training.learner import Learner
@@ -30,7 +31,7 @@ class Trainer:
         self.learner, self.settings = learner, settings
 
     @staticmethod
-    def model_rows(settings: Settings, units: int) -> int:
+    def model_rows(settings: Settings, start: RBM) -> int:
         return settings.chains
 
     def observe(self, update: int) -> None:
@@ -59,7 +60,7 @@ class ContrastiveDivergence(Trainer):
     """Chains restart at the batch's rows."""
 
     @staticmethod
-    def model_rows(settings: Settings, units: int) -> int:
+    def model_rows(settings: Settings, start: RBM) -> int:
         return settings.batch_size
 
     def observe(self, update: int) -> None:
@@ -81,28 +82,19 @@ class Exact(Trainer):
     """Every state of the smaller layer, weighed by its probability."""
 
     @staticmethod
-    def model_rows(settings: Settings, units: int) -> int:
-        smaller, larger = sorted((units, settings.hidden))
-        if 2**smaller * larger > EXACT_LIMIT:
+    def model_rows(settings: Settings, start: RBM) -> int:
+        if enumeration_size(start) > EXACT_LIMIT:
             raise RbmError(
-                f"The model is too large to enumerate at every update: its smaller layer has "
-                f"2^{smaller} states. Use --hidden 12 or fewer, or --method pcd."
+                "The model is too large to enumerate at every update. "
+                "Use --hidden 12 or fewer, or --method pcd."
             )
-        return int(2**smaller)
-
-    def __init__(self, learner: Learner, settings: Settings) -> None:
-        super().__init__(learner, settings)
-        self._states = all_states(min(learner.start.weights.shape))
+        return int(state_count(start))
 
     def observe(self, update: int) -> None:
-        rbm, states = self.learner.rbm(), self._states
-        if rbm.units <= rbm.hidden_units:
-            visible, hidden, log_weights = states, None, -rbm.free_energy(states)
-        else:
-            field = rbm.visible_field(states)
-            visible, hidden = rbm.visible.mean(field), states
-            log_weights = states @ rbm.hidden_bias + rbm.visible.log_normaliser(field)
-        self.learner.model_rows[:] = visible
+        rbm = self.learner.rbm()
+        states, log_weights = enumerated(rbm, np.arange(len(self.learner.model_rows)))
+        hidden = None if enumerates_visible(rbm) else states
+        self.learner.model_rows[:] = states if hidden is None else rbm.visible_means(hidden)
         self.learner.observe(0, fresh=True)
         shares = normalised(log_weights)
         self.learner.weigh_model_rows(np.where(shares > 1e-20, shares, 0), hidden)

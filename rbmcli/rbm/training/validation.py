@@ -11,6 +11,7 @@ from rbmcli.mcmc import annealing
 from rbmcli.mcmc.chains import chain_keys
 from rbmcli.mcmc.log_z import LogZ
 from rbmcli.rbm.exact import enumeration_size, exact_log_z
+from rbmcli.rbm.incomplete import completed
 from rbmcli.rbm.model import RBM
 from rbmcli.rbm.path import RbmPath
 from rbmcli.rbm.training.batches import Weighted
@@ -33,10 +34,6 @@ class Point:
         return self.log_likelihood - other.log_likelihood > 2 * math.hypot(
             self.stderr, other.stderr
         )
-
-
-def limited(data: Weighted, seed: int) -> Weighted:
-    return data.split(MOST_ROWS, seed)[1] if len(data) > MOST_ROWS else data
 
 
 def quick_log_z(rbm: RBM, work: float, seed: int) -> LogZ:
@@ -69,7 +66,7 @@ def overfitting(
     at_offset = rbm.hidden_field(visible_offset[None])
 
     def gain(rows: Floats) -> Floats:
-        field = rbm.hidden_field(rows)
+        field = rbm.hidden_field(completed(rbm, rows)[0])
         return np.asarray(((sigmoid(field) - hidden_offset) * (field - at_offset)).sum(axis=1))
 
     (train, train_error), (valid, valid_error) = (mean_and_error(d, gain) for d in (seen, unseen))
