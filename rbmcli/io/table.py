@@ -52,6 +52,7 @@ class Table:
     glyphs: bool = False
     indexed: bool = False  # the first column only labels the rows
     margins: tuple[int, ...] = ()  # unnamed, empty columns at either edge
+    alphabet: str | None = None  # the letters of aligned sequences, gap included
 
     def locate(self, chunk: Chunk, row: int, column: int) -> str:
         title = f" ({quoted(self.header[column])})" if self.header and self.header[column] else ""
