@@ -2,7 +2,9 @@
 
 import csv
 import io
-from collections.abc import Sequence
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 
 import numpy as np
@@ -10,6 +12,7 @@ import numpy as np
 from rbmcli.core.errors import RbmError
 from rbmcli.core.progress import task
 from rbmcli.core.seeds import resolve_seed
+from rbmcli.hopfield import rules
 from rbmcli.hopfield.capacity import Experiment, Point, summarise, trial_overlaps
 from rbmcli.io.files import writing
 
@@ -33,7 +36,8 @@ def capacity(
     settings = [replace(experiment, **{vary: value}) for value in chosen]  # type: ignore[arg-type]
     seed = resolve_seed(seed)
     points = []
-    with task("capacity", len(settings) * experiment.trials, "networks") as progress:
+    networks = len(settings) * experiment.trials
+    with _without_repeats(rules.log), task("capacity", networks, "networks") as progress:
         for setting in settings:
             overlaps = []
             for trial in trial_overlaps(setting, seed):
@@ -41,6 +45,23 @@ def capacity(
                 progress.update(1)
             points.append(summarise(setting, np.array(overlaps)))
     return points
+
+
+@contextmanager
+def _without_repeats(log: logging.Logger) -> Iterator[None]:
+    """A rule that warns of one network would warn of most of the others."""
+    seen: set[str] = set()
+
+    def is_new(record: logging.LogRecord) -> bool:
+        new = record.getMessage() not in seen
+        seen.add(record.getMessage())
+        return new
+
+    log.addFilter(is_new)
+    try:
+        yield
+    finally:
+        log.removeFilter(is_new)
 
 
 def write_points(target: str, points: Sequence[Point]) -> None:

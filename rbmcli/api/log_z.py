@@ -13,7 +13,7 @@ def warn_of_doubt(log_z: LogZ, effort: Effort) -> None:
     if not log_z.reliable:
         log.warning(
             "log Z is not reliable: %s, so likelihoods may be too high. "
-            "Try %s, or --method exact if a layer has under 30 units.",
+            "Try %s, or --method exact if the network, or one layer, has under 30 units.",
             *(log_z.doubt, longer),
         )
     elif log_z.stderr > effort.precision:

@@ -53,7 +53,7 @@ class Samples:
             )
         chains = max(room // len(sweeps), 2)
         self._drawing = Drawing(
-            sampler, plan, chains if traced else min(chains, _QUICK_CHAINS), sweeps
+            sampler, plan, chains if traced else min(chains, _QUICK_CHAINS), sweeps, coding.units
         )
 
     def __iter__(self) -> Iterator[Batch]:

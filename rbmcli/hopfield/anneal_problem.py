@@ -18,6 +18,8 @@ log = logging.getLogger(__name__)
 _LIMITS = {np.int8: 2**7 - 1, np.int16: 2**15 - 1, np.int32: 2**30}
 # Couplings with no common divisor are rounded to this fraction of the largest possible field.
 _RESOLUTION = 2.0**-29
+# Below this fraction, a value is a zero that rounding missed, as the projection rule leaves.
+_RESIDUE = 2.0**-50
 # Temperatures, as fractions of the field that a spin feels among random neighbours.
 _HOT, _COLD = 0.7, 0.15
 _WEAK_SPINS = 0.05  # The cold end suits this quantile, so that weakly coupled spins freeze too.
@@ -36,9 +38,9 @@ class Problem:
         largest = float((abs(weights).sum(axis=1) + abs(ising.thresholds)).max())
         unit = _unit(np.concatenate([weights.data, ising.thresholds]), largest)
         weights = csr_array(
-            (_whole(weights.data, unit), weights.indices, weights.indptr), weights.shape
+            (_whole(weights.data, unit, largest), weights.indices, weights.indptr), weights.shape
         )
-        thresholds = _whole(ising.thresholds, unit)
+        thresholds = _whole(ising.thresholds, unit, largest)
         typical = np.sqrt(weights.power(2).sum(axis=1) + thresholds**2)
         typical = typical[typical > 0] if typical.any() else np.ones(1)
         hot, cold = np.sqrt(np.mean(typical**2)), np.quantile(typical, _WEAK_SPINS)
@@ -74,9 +76,9 @@ def _unit(values: Floats, largest_field: float) -> float:
     return float(2 ** np.ceil(np.log2(finest)))
 
 
-def _whole(values: Floats, unit: float) -> Floats:
+def _whole(values: Floats, unit: float, largest_field: float) -> Floats:
     whole: Floats = np.rint(values / unit)
-    given = np.count_nonzero(values)
+    given = np.count_nonzero(abs(values) > largest_field * _RESIDUE)
     if (lost := given - np.count_nonzero(whole)) > given / 100:
         log.warning(
             "%d couplings or thresholds are below %.3g, too small beside the largest to guide "

@@ -12,6 +12,10 @@ if TYPE_CHECKING:
     from rbmcli.kernels.spins import Couplings
 
 
+class NoWeightsError(RbmError):
+    """The model is sound, but is a dense memory."""
+
+
 @dataclass(frozen=True)
 class Objective:
     """The user's own objective, scale × E + offset. It is maximised if `scale` is negative."""
@@ -92,7 +96,9 @@ class Ising:
         if "weights" in arrays:
             return cls(arrays["weights"], arrays["thresholds"], objective)
         if not (sparse := section("weights", arrays)):
-            raise RbmError("it is a dense memory, which has no pairwise weights to work with.")
+            raise NoWeightsError(
+                "it is a dense memory, which has no pairwise weights to work with."
+            )
         return cls(_checked_csr(sparse, arrays["thresholds"].size), arrays["thresholds"], objective)
 
 

@@ -10,10 +10,18 @@ import numpy as np
 from rbmcli.core.arrays import Floats
 from rbmcli.core.progress import Task, task
 from rbmcli.core.workers import steps_per_call
+from rbmcli.kernels.simd import PANEL
 from rbmcli.mcmc.chains import Chains, Counts, Sampler
 
 # Independent chains run this many at a time, which bounds the memory for any number of samples.
 CHAINS_AT_ONCE = 1024
+_VALUES_AT_ONCE = 2**24
+
+
+def chains_at_once(width: int) -> int:
+    """Fewer for wide rows, but in whole panels, since a panel's chains may share a random key."""
+    panels = max(1, _VALUES_AT_ONCE // (width * PANEL))
+    return min(CHAINS_AT_ONCE, panels * PANEL)
 
 
 @dataclass(frozen=True)
@@ -41,9 +49,14 @@ class Drawing:
     """Iterate for batches of samples. The first `watched` chains are traced at `trace_sweeps`."""
 
     def __init__(
-        self, sampler: Sampler, plan: Plan, watched: int = 0, trace_sweeps: range = range(0)
+        self,
+        sampler: Sampler,
+        plan: Plan,
+        watched: int = 0,
+        trace_sweeps: range = range(0),
+        width: int = 1,
     ) -> None:
-        self.sampler, self.plan = sampler, plan
+        self.sampler, self.plan, self.width = sampler, plan, width
         self.watched, self.trace_sweeps = min(watched, plan.chains), trace_sweeps
         self.counts: Counts = {}
         self._traces: list[Floats] = []
@@ -52,7 +65,7 @@ class Drawing:
         plan = self.plan
         at_once = plan.chains
         if len(plan.sample_sweeps) == 1:
-            at_once = max(1, CHAINS_AT_ONCE // self.sampler.replicas)
+            at_once = max(1, chains_at_once(self.width) // self.sampler.replicas)
         remaining = plan.samples
         with task("sampling", plan.chains * plan.sample_sweeps[-1], "sweeps") as progress:
             for first in range(0, plan.chains, at_once):

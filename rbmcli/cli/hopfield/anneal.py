@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from rbmcli.cli import options
-from rbmcli.cli.hopfield.models import DEFAULT_MODEL
+from rbmcli.cli.hopfield.models import DEFAULT_MODEL, load_ising
 
 if TYPE_CHECKING:
     from rbmcli.cli.results import Destination
@@ -55,16 +55,14 @@ def anneal(
     The best objective goes to standard error. With --json, each state comes with its energy, its
     objective, and how many chains reached that energy.
 
-    Example: hopfield anneal problem.h5 --time-limit 20
+    Example: hopfield anneal lattice.h5 --time-limit 2
     """
     from rbmcli.api.anneal import anneal_records, lowest_states
     from rbmcli.cli.reports import print_json_lines
     from rbmcli.core.rows import Batch
     from rbmcli.hopfield.anneal import Search
-    from rbmcli.hopfield.ising import Ising
-    from rbmcli.io.models import load_model
 
-    problem = load_model(model, Ising)
+    problem = load_ising(model)
     result = lowest_states(problem.machine, Search(samples, steps, chains, order, time_limit), seed)
     if destination.as_json:
         print_json_lines(anneal_records(problem, result))

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from rbmcli.cli import options
+from rbmcli.cli.hopfield.rules import rule_options
 from rbmcli.cli.reports import print_json_lines
 
 if TYPE_CHECKING:
@@ -48,17 +49,7 @@ def _csv_file(_ctx: click.Context, _param: click.Parameter, name: str | None) ->
     "--noise", type=options.FRACTION, help="Share of each probe's bits to flip.  [default: 0]"
 )
 @click.option("--temperature", type=options.NON_NEGATIVE, help="Of recall.  [default: 0]")
-@click.option(
-    "--rule",
-    type=click.Choice(["projection", "hebb", "storkey", "perceptron", "polynomial", "exponential"]),
-    default="hebb",
-    help="The learning rule.",
-)
-@click.option("--margin", type=options.NON_NEGATIVE, help="Of the perceptron rule.  [default: 1]")
-@click.option("--degree", type=click.IntRange(2, 100), help="Of the polynomial rule.  [default: 3]")
-@click.option(
-    "--beta", type=options.FiniteRange(1e-6, 100), help="Of the exponential rule.  [default: 1]"
-)
+@rule_options("hebb")
 @click.option(
     "--trials", type=click.IntRange(min=2), default=10, help="Independent networks for each row."
 )

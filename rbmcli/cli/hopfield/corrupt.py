@@ -34,7 +34,10 @@ def corrupt(
     destination: "Destination",
     reading: "ReadOptions",
 ) -> None:
-    """Make probes for recall, by damaging each row of PATTERNS."""
+    """Make probes for recall, by damaging each row of PATTERNS.
+
+    Example: hopfield corrupt data/letters.txt --flip 0.15 | hopfield recall
+    """
     from rbmcli.api.hopfield import corrupt_rows
     from rbmcli.hopfield.corruption import Damage
     from rbmcli.io.data import stream_rows

@@ -19,7 +19,10 @@ if TYPE_CHECKING:
 @options.reading(keep=True)
 @options.quiet
 def energy(data: str, model: str, reading: "ReadOptions", destination: "Destination") -> None:
-    """Print the energy of each row of STATES."""
+    """Print the energy of each row of STATES.
+
+    Example: hopfield energy data/letters.txt
+    """
     from rbmcli.api.hopfield import energy_record, energy_rows, load_network
     from rbmcli.cli.results import send_records
     from rbmcli.io.data import stream_rows

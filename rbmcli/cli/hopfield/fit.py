@@ -42,7 +42,7 @@ def fit(
 ) -> None:
     """Learn a Boltzmann machine with the means and pair correlations of DATA.
 
-    Example: hopfield fit spikes.csv -o ising.h5
+    Example: hopfield fit data/digits.h5 -o ising.h5
     """
     from rbmcli.api.fit import fit as fit_model
     from rbmcli.io.data import read_dataset

@@ -3,7 +3,7 @@
 import click
 
 from rbmcli.cli import options, terminal
-from rbmcli.cli.hopfield.models import DEFAULT_MODEL
+from rbmcli.cli.hopfield.models import DEFAULT_MODEL, load_ising
 
 _FORMATS = "gset, biqmac, qubo, coo, coo-spin, coo-binary, dense or mtx"
 
@@ -22,7 +22,7 @@ def import_(
 ) -> None:
     """Make a network from an Ising, QUBO or max-cut problem, or a weight matrix.
 
-    Example: hopfield import G1.txt
+    Example: hopfield import data/lattice.txt -o lattice.h5
     """
     from dataclasses import replace
 
@@ -46,12 +46,10 @@ def import_(
 def export(model: str, output: str, to: str | None, force: bool) -> None:
     """Write a network as an Ising, QUBO or max-cut problem, or a weight matrix.
 
-    Example: hopfield export -o problem.qubo
+    Example: hopfield export lattice.h5 -o lattice.qubo
     """
     from rbmcli.api.problems import write_problem
-    from rbmcli.hopfield.ising import Ising
     from rbmcli.io.files import check_output
-    from rbmcli.io.models import load_model
 
     check_output(output, inputs=[model], force=force)
-    write_problem(output, load_model(model, Ising).machine, to)
+    write_problem(output, load_ising(model).machine, to)

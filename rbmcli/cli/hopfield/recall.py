@@ -69,6 +69,8 @@ def recall(
 
     Unknown cells are inferred. With --json, also
     say whether it converged and which stored pattern it is nearest.
+
+    Example: hopfield corrupt data/letters.txt --mask 0.5 | hopfield recall --clamp
     """
     from dataclasses import replace
 

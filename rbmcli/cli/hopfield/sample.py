@@ -9,7 +9,7 @@ from typing import Any
 import click
 
 from rbmcli.cli import log_z, options, sampling
-from rbmcli.cli.hopfield.models import DEFAULT_MODEL
+from rbmcli.cli.hopfield.models import DEFAULT_MODEL, load_ising
 from rbmcli.cli.reports import print_report
 
 _method = sampling.method("gibbs", "metropolis", "pt")
@@ -26,7 +26,7 @@ def sample(model: str, **choices: Any) -> None:
     """
     from rbmcli.api import boltzmann
 
-    sampling.run_sample(boltzmann.sample, _load(model), **choices)
+    sampling.run_sample(boltzmann.sample, load_ising(model), **choices)
 
 
 @click.command()
@@ -44,7 +44,7 @@ def audit(model: str, method: Any, temperature: float, as_json: bool, seed: int 
     from rbmcli.api import boltzmann
     from rbmcli.core.seeds import resolve_seed
 
-    report = boltzmann.audit(_load(model).machine, method, temperature, resolve_seed(seed))
+    report = boltzmann.audit(load_ising(model).machine, method, temperature, resolve_seed(seed))
     sampling.print_audit(report, as_json)
 
 
@@ -69,18 +69,11 @@ def evaluate(
 
     if data is None and model != "-" and _input_has_data():
         data = "-"
-    loaded = _load(model)
+    loaded = load_ising(model)
     source = nullcontext(()) if data is None else stream_rows(data, reading, coding=loaded.coding)
     with source as rows:
         report = boltzmann.evaluate(loaded.machine, rows, effort, temperature)
     print_report(report, as_json, log_z.UNITS)
-
-
-def _load(model: str) -> Any:
-    from rbmcli.hopfield.ising import Ising
-    from rbmcli.io.models import load_model
-
-    return load_model(model, Ising)
 
 
 def _input_has_data() -> bool:

@@ -7,6 +7,7 @@ import click
 
 from rbmcli.cli import options, terminal
 from rbmcli.cli.hopfield.models import DEFAULT_MODEL
+from rbmcli.cli.hopfield.rules import rule_options
 
 if TYPE_CHECKING:
     from rbmcli.io.data import ReadOptions
@@ -28,17 +29,7 @@ def _number_or_file(
 
 @click.command()
 @options.data_argument("PATTERNS")
-@click.option(
-    "--rule",
-    type=click.Choice(["projection", "hebb", "storkey", "perceptron", "polynomial", "exponential"]),
-    help="Projection holds correlated patterns, and exponential far more patterns than units.  "
-    "[default: projection]",
-)
-@click.option("--margin", type=options.NON_NEGATIVE, help="Of the perceptron rule.  [default: 1]")
-@click.option("--degree", type=click.IntRange(2, 100), help="Of the polynomial rule.  [default: 3]")
-@click.option(
-    "--beta", type=options.FiniteRange(1e-6, 100), help="Of the exponential rule.  [default: 1]"
-)
+@rule_options("projection")
 @click.option(
     "--thresholds",
     metavar="NUMBER|FILE",
@@ -60,7 +51,10 @@ def store(
     reading: "ReadOptions",
     **parameters: float | None,
 ) -> None:
-    """Build a memory that holds each row of PATTERNS."""
+    """Build a memory that holds each row of PATTERNS.
+
+    Example: hopfield store data/letters.txt
+    """
     from rbmcli.api import hopfield
     from rbmcli.io.data import read_dataset
     from rbmcli.io.files import check_output
