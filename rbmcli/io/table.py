@@ -19,6 +19,7 @@ class ReadOptions:
     encoding: str = "utf-8-sig"
     shape: tuple[int, int] | None = None
     format: str | None = None
+    header: bool | None = None  # whether a text table has one; None leaves it to the content
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class Request:
     coding: Coding | None = None
     array: str | None = None  # the NAME of FILE:NAME
     any_numbers: bool = False  # a plain numeric table, where 0,1,2 is a row and 10 is ten
+    verbatim: bool = False  # no model is in view, so letters outside an alphabet stay
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,17 @@ from rbmcli.core.arrays import Array
 from rbmcli.core.coding import Coding
 from rbmcli.core.errors import RbmError
 from rbmcli.io.files import display_name, is_regular, opened, os_errors, split_array_name
-from rbmcli.io.readers import arrays, delimited, glyphs, hdf5, images, numpy_files
+from rbmcli.io.readers import (
+    arrays,
+    delimited,
+    fasta,
+    glyphs,
+    hdf5,
+    idx,
+    images,
+    matlab,
+    numpy_files,
+)
 from rbmcli.io.readers.source import Input
 from rbmcli.io.table import Chunk, ReadOptions, Request, Table, quoted
 
@@ -33,6 +43,9 @@ READERS = {
     "h5": Reader(hdf5.recognises, hdf5.read, names_arrays=True),
     "npy": Reader(numpy_files.recognises_npy, numpy_files.read_npy),
     "npz": Reader(numpy_files.recognises_npz, numpy_files.read_npz, names_arrays=True),
+    "mat": Reader(matlab.recognises, matlab.read, names_arrays=True),
+    "idx": Reader(idx.recognises, idx.read),
+    "fasta": Reader(fasta.recognises, fasta.read),
     "glyphs": Reader(glyphs.recognises, glyphs.read),
     "csv": Reader(lambda _: True, delimited.read),
 }
@@ -40,7 +53,12 @@ READERS = {
 
 @contextmanager
 def open_table(
-    source: Source, options: ReadOptions, coding: Coding | None = None, *, any_numbers: bool = False
+    source: Source,
+    options: ReadOptions,
+    coding: Coding | None = None,
+    *,
+    any_numbers: bool = False,
+    verbatim: bool = False,
 ) -> Iterator[Table]:
     if not isinstance(source, str | Path):
         yield arrays.array_table(np.asarray(source), "the array")
@@ -49,7 +67,7 @@ def open_table(
         yield images.read(Path(source))
         return
     path, array = split_array_name(source)
-    request = Request(display_name(path), options, coding, array, any_numbers)
+    request = Request(display_name(path), options, coding, array, any_numbers, verbatim)
     with ExitStack() as stack:
         with read_errors(request):
             data = open_input(stack, path, request)
@@ -77,7 +95,7 @@ def choose_reader(data: Input, request: Request) -> Reader:
     if request.array and not reader.names_arrays:
         raise RbmError(
             f"{request.name} has no array {quoted(request.array)}: "
-            "only HDF5 and npz files take FILE:NAME."
+            "only HDF5, MATLAB and npz files take FILE:NAME."
         )
     return reader
 
@@ -95,7 +113,7 @@ def read_errors(request: Request) -> Iterator[None]:
         except UnicodeError as error:
             encoding = request.options.encoding.removesuffix("-sig")
             raise RbmError(
-                f"{request.name} is neither {encoding} text nor HDF5, npy or npz. "
+                f"{request.name} is neither {encoding} text nor a known array format. "
                 "If it is text, give its --encoding, such as cp1252 or utf-16."
             ) from error
         except (EOFError, zlib.error, gzip.BadGzipFile, BadZipFile) as error:

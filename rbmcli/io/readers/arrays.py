@@ -15,6 +15,7 @@ from rbmcli.io.text_safety import printable, unescape
 CHUNK_CELLS = 1 << 21
 WIDEST_ROW = 1 << 24
 NUMERIC = "biuf"
+TEXT = "SU"
 
 Shape = tuple[int, ...]
 
@@ -31,7 +32,7 @@ def sliced_table(
 ) -> Table:
     """A table whose rows lie along the first axis, and are taken in order."""
     count, width = shape[0], math.prod(shape[1:])
-    if dtype.kind not in NUMERIC:
+    if dtype.kind not in NUMERIC + TEXT:
         raise RbmError(f"{name} holds {printable(str(dtype)[:40])} values, not plain numbers.")
     if not 0 < width <= WIDEST_ROW:
         raise RbmError(f"{name} has rows of {width:,} values; 1 to {WIDEST_ROW:,} can be read.")
@@ -40,12 +41,19 @@ def sliced_table(
         step = max(1, CHUNK_CELLS // width)
         for first in range(0, count, step):
             last = min(first + step, count)
+            cells = np.asarray(take(first, last)).reshape(-1, width)
             yield Chunk(
-                np.asarray(take(first, last)).reshape(-1, width), range(first + 1, last + 1)
+                as_texts(cells) if dtype.kind in TEXT else cells, range(first + 1, last + 1)
             )
 
     sides = shape[1:] if len(shape) == 3 else tuple(side for side in shape[1:] if side > 1)
     return Table(name, width, chunks(), shape=(sides[0], sides[1]) if len(sides) == 2 else None)
+
+
+def as_texts(values: Array) -> Array:
+    """An array's cells as a chunk holds texts."""
+    texts = np.char.decode(values) if values.dtype.kind == "S" else values.astype(str)
+    return texts.astype(object)
 
 
 def choose_array(shapes: dict[str, Shape], request: Request) -> str:
@@ -63,16 +71,17 @@ def choose_array(shapes: dict[str, Shape], request: Request) -> str:
         return candidates[0]
     if not shapes:
         raise RbmError(f"{request.name} holds no numeric array.")
-    choices = [f"{key} ({'x'.join(map(str, shape))})" for key, shape in shapes.items()]
+    choices = [f"{key} ({'x'.join(map(str, shape)) or 'table'})" for key, shape in shapes.items()]
     raise RbmError(
         f"{request.name} {problem}. Choose one as {request.name}:NAME, from {listed(choices)}."
     )
 
 
 def _tables(shapes: dict[str, Shape]) -> list[str]:
-    tables = [key for key, shape in shapes.items() if len(shape) >= 2]
+    """The likeliest arrays. A data frame is listed with no shape."""
+    tables = [key for key, shape in shapes.items() if len(shape) != 1]
     # MATLAB stores even scalars and vectors with two dimensions.
-    wide = [key for key in tables if sum(side > 1 for side in shapes[key]) >= 2]
+    wide = [key for key in tables if not shapes[key] or sum(side > 1 for side in shapes[key]) > 1]
     return wide or tables or list(shapes)
 
 

@@ -1,7 +1,5 @@
-"""HDF5 files, MATLAB v7.3 among them."""
+"""HDF5 files, those of pandas and MATLAB v7.3 among them."""
 
-import logging
-import math
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
@@ -11,12 +9,10 @@ import numpy as np
 
 from rbmcli.core.errors import RbmError
 from rbmcli.io.files import holds_model
-from rbmcli.io.readers import arrays
+from rbmcli.io.readers import arrays, matlab, pandas_files
 from rbmcli.io.readers.source import Input
 from rbmcli.io.table import Request, Table
 from rbmcli.io.text_safety import printable
-
-log = logging.getLogger(__name__)
 
 SIGNATURE = b"\x89HDF\r\n\x1a\n"
 
@@ -41,27 +37,32 @@ def _table(file: h5py.File, request: Request) -> Table:
         raise RbmError(f"{request.name} is a model, not data. Give a model with -m.")
     key = arrays.choose_array(_shapes(file, request), request)
     dataset, name = file[key], f"{request.name}:{printable(key)}"
+    if pandas_files.is_frame(dataset):
+        return pandas_files.frame_table(dataset, name)
     if "MATLAB_class" in dataset.attrs:
         return _matlab_table(dataset, name, request)
-    table = arrays.array_table(dataset, name)
+    is_text = dataset.dtype == object  # of any length
+    table = arrays.array_table(dataset[()].astype(bytes) if is_text else dataset, name)
     if key == "samples":
         table = arrays.with_column_names(table, file.get("columns"))
     return replace(table, shape=table.shape or _stated_shape(dataset, table.width))
 
 
 def _shapes(file: h5py.File, request: Request) -> dict[str, arrays.Shape]:
-    shapes = {}
+    shapes: dict[str, arrays.Shape] = {}
+    frames: list[str] = []
     wanted = (request.array or "").strip("/")
 
     def visit(key: str, item: h5py.HLObject) -> None:
-        if "pandas_type" in item.attrs and (not wanted or f"{wanted}/".startswith(f"{key}/")):
-            raise RbmError(
-                f"{request.name} was written by pandas, whose HDF5 layout is not read. "
-                "Save the table with to_csv."
-            )
-        is_array = isinstance(item, h5py.Dataset) and item.shape and not key.startswith("#")
-        if is_array and item.dtype.kind in arrays.NUMERIC:
-            shapes[key] = item.shape
+        if key.startswith(("#", *(f"{frame}/" for frame in frames))):
+            return
+        if pandas_files.is_frame(item):
+            frames.append(key)
+            shapes[key] = ()
+        elif isinstance(item, h5py.Dataset) and item.shape:
+            is_text = h5py.check_string_dtype(item.dtype) is not None
+            if item.dtype.kind in arrays.NUMERIC or (is_text and key in (wanted, "samples")):
+                shapes[key] = item.shape
 
     file.visititems(visit)
     if wanted and isinstance(file.get(wanted), h5py.Dataset):  # a link, which visiting skips
@@ -80,30 +81,9 @@ def _stated_shape(dataset: h5py.Dataset, width: int) -> tuple[int, int] | None:
 def _matlab_table(dataset: h5py.Dataset, name: str, request: Request) -> Table:
     """MATLAB's axes are stored reversed, and its users put samples along either end."""
     shown = dataset.shape[::-1]
-    if _samples_come_last(shown, name, request):
+    if matlab.samples_come_last(shown, name, request):
         shape = (shown[-1], *shown[:-1])
         return arrays.sliced_table(
             name, shape, dataset.dtype, lambda a, b: np.moveaxis(dataset[a:b].T, -1, 0)
         )
     return arrays.sliced_table(name, shown, dataset.dtype, lambda a, b: dataset[..., a:b].T)
-
-
-def _samples_come_last(shown: arrays.Shape, name: str, request: Request) -> bool:
-    if request.any_numbers:
-        return False
-    widths = {request.coding.units, request.coding.width} if request.coding else set()
-    if request.options.shape:
-        widths = {math.prod(request.options.shape)}
-    first_fits, last_fits = math.prod(shown[1:]) in widths, math.prod(shown[:-1]) in widths
-    if first_fits or last_fits:
-        return not first_fits
-    last = shown[-1] > shown[0] if len(shown) == 2 else shown[0] == shown[1] or shown[-1] > shown[0]
-    count, other = (shown[-1], shown[1:]) if last else (shown[0], shown[:-1])
-    log.warning(
-        "%s is %s in MATLAB, and is read as %d samples. If that is the wrong way, pass --shape %s.",
-        name,
-        "x".join(map(str, shown)),
-        count,
-        "x".join(map(str, (1, *other)[-2:])),
-    )
-    return last

@@ -12,7 +12,7 @@ from numpy.lib import format as npy
 
 from rbmcli.core.arrays import Array
 from rbmcli.core.errors import RbmError
-from rbmcli.io.readers import arrays
+from rbmcli.io.readers import arrays, sparse
 from rbmcli.io.readers.source import BLOCK_BYTES, Input
 from rbmcli.io.table import Request, Table
 from rbmcli.io.text_safety import printable
@@ -45,10 +45,14 @@ def read_npz(data: Input, request: Request) -> Iterator[Table]:
             headers = _headers(archive, request.name)
         except RuntimeError as error:  # an unknown compression method, or a password
             raise RbmError(f"{request.name} cannot be unpacked: {error}.") from error
+        if {"format", "shape", "data"} <= headers.keys():
+            yield sparse.read_npz(path, request.name)
+            return
         shapes = {
             key: header.shape
             for key, header in headers.items()
-            if header.shape and header.dtype.kind in arrays.NUMERIC
+            if header.shape
+            and (header.dtype.kind in arrays.NUMERIC or key in (request.array, "samples"))
         }
         key = arrays.choose_array(shapes, request)
         with archive.open(f"{key}.npy") as member:
@@ -56,7 +60,9 @@ def read_npz(data: Input, request: Request) -> Iterator[Table]:
             if key == "samples" and "columns" in headers and headers["columns"].dtype.kind == "S":
                 with archive.open("columns.npy") as names:
                     header = _header(names, request.name)
-                    table = arrays.with_column_names(table, _values(names, header, request.name))
+                    table = arrays.with_column_names(
+                        table, read_values(names, header, request.name)
+                    )
             yield table
 
 
@@ -70,8 +76,6 @@ def _headers(archive: ZipFile, name: str) -> dict[str, Header]:
         raise RbmError(
             f"{name} is a zip archive with no arrays in it. Unpack it, or save a workbook as CSV."
         )
-    if {"format", "shape", "data"} <= headers.keys():
-        raise RbmError(f"{name} holds a SciPy sparse matrix. Save its toarray() instead.")
     return headers
 
 
@@ -85,18 +89,21 @@ def _header(stream: Any, name: str) -> Header:
 
 
 def _table(stream: Any, name: str) -> Table:
-    header = _header(stream, name)
-    if header.column_major and header.dtype.kind in arrays.NUMERIC:
-        return arrays.array_table(_values(stream, header, name), name)
+    return streamed_table(stream, _header(stream, name), name)
+
+
+def streamed_table(stream: Any, header: Header, name: str) -> Table:
+    if header.column_major and header.dtype.kind in arrays.NUMERIC + arrays.TEXT:
+        return arrays.array_table(read_values(stream, header, name), name)
     shape = header.shape if len(header.shape) >= 2 else (1, math.prod(header.shape))
 
     def take(first: int, last: int) -> Array:
-        return _values(stream, header._replace(shape=(last - first, *shape[1:])), name)
+        return read_values(stream, header._replace(shape=(last - first, *shape[1:])), name)
 
     return arrays.sliced_table(name, shape, header.dtype, take)
 
 
-def _values(stream: Any, header: Header, name: str) -> Array:
+def read_values(stream: Any, header: Header, name: str) -> Array:
     size, content = math.prod(header.shape) * header.dtype.itemsize, bytearray()
     while len(content) < size:
         if not (more := stream.read(min(size - len(content), BLOCK_BYTES))):

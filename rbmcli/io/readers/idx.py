@@ -1,0 +1,28 @@
+"""IDX, the format of MNIST: a type, the sizes of the axes, then big-endian values."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import numpy as np
+
+from rbmcli.core.errors import RbmError
+from rbmcli.io.readers.numpy_files import Header, read_values, streamed_table
+from rbmcli.io.readers.source import Input
+from rbmcli.io.table import Request, Table
+
+_TYPES = {0x08: "u1", 0x09: "i1", 0x0B: ">i2", 0x0C: ">i4", 0x0D: ">f4", 0x0E: ">f8"}
+
+
+def recognises(data: Input) -> bool:
+    head = data.head
+    return len(head) >= 8 and head[:2] == b"\0\0" and head[2] in _TYPES and 1 <= head[3] <= 4
+
+
+@contextmanager
+def read(data: Input, request: Request) -> Iterator[Table]:
+    if not recognises(data):
+        raise RbmError(f"{request.name} is not an IDX file. Check --from.")
+    _, _, code, axes = data.read(4)
+    sizes = read_values(data, Header((axes,), False, np.dtype(">u4")), request.name).tolist()
+    shape = (*sizes, 1) if axes == 1 else tuple(sizes)  # labels are a column
+    yield streamed_table(data, Header(shape, False, np.dtype(_TYPES[code])), request.name)

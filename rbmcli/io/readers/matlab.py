@@ -1,0 +1,74 @@
+"""MATLAB files before v7.3, and which axis of any MATLAB array holds the samples."""
+
+import logging
+import math
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from rbmcli.core.errors import RbmError
+from rbmcli.io.readers import arrays
+from rbmcli.io.readers.source import Input
+from rbmcli.io.readers.sparse import sparse_table
+from rbmcli.io.table import Request, Table
+from rbmcli.io.text_safety import printable
+
+log = logging.getLogger(__name__)
+
+_NUMERIC_CLASSES = ("double", "single", "int", "uint", "logical", "sparse")
+
+
+def recognises(data: Input) -> bool:
+    return data.head[124:128] in (b"\x00\x01IM", b"\x01\x00MI")
+
+
+@contextmanager
+def read(data: Input, request: Request) -> Iterator[Table]:
+    from scipy.io.matlab import MatReadError
+
+    with data.as_file() as path:
+        try:
+            table = _table(path, request)
+        except (MatReadError, ValueError, TypeError, IndexError, NotImplementedError) as error:
+            raise RbmError(f"{request.name} is not a sound MATLAB file: {error}.") from error
+    yield table
+
+
+def _table(path: Path, request: Request) -> Table:
+    from scipy.io import loadmat, whosmat
+
+    listing = whosmat(str(path), appendmat=False)
+    shapes = {key: shape for key, shape, kind in listing if kind.startswith(_NUMERIC_CLASSES)}
+    key = arrays.choose_array(shapes, request)
+    array: Any = loadmat(str(path), appendmat=False, variable_names=[key])[key]
+    name = f"{request.name}:{printable(key)}"
+    last = samples_come_last(array.shape, name, request)
+    if isinstance(array, np.ndarray):
+        return arrays.array_table(np.moveaxis(array, -1, 0) if last else array, name)
+    return sparse_table(array.T if last else array, name)
+
+
+def samples_come_last(shown: arrays.Shape, name: str, request: Request) -> bool:
+    if request.any_numbers:
+        return False
+    if len(shown) == 2 and min(shown) == 1 and not (request.coding or request.options.shape):
+        return shown[0] == 1  # a vector, such as labels
+    widths = {len(request.coding.columns), request.coding.width} if request.coding else set()
+    if request.options.shape:
+        widths = {math.prod(request.options.shape)}
+    first_fits, last_fits = math.prod(shown[1:]) in widths, math.prod(shown[:-1]) in widths
+    if first_fits or last_fits:
+        return not first_fits
+    last = shown[-1] > shown[0] if len(shown) == 2 else shown[0] == shown[1] or shown[-1] > shown[0]
+    count, other = (shown[-1], shown[1:]) if last else (shown[0], shown[:-1])
+    log.warning(
+        "%s is %s in MATLAB, and is read as %d samples. If that is the wrong way, pass --shape %s.",
+        name,
+        "x".join(map(str, shown)),
+        count,
+        "x".join(map(str, (1, *other)[-2:])),
+    )
+    return last

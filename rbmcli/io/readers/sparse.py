@@ -1,0 +1,24 @@
+"""Sparse matrices, made dense a chunk of rows at a time."""
+
+from pathlib import Path
+from typing import Any
+
+from rbmcli.core.errors import RbmError
+from rbmcli.io.readers import arrays
+from rbmcli.io.table import Table
+
+
+def read_npz(path: Path, name: str) -> Table:
+    from scipy import sparse
+
+    try:
+        return sparse_table(sparse.load_npz(path), name)
+    except (ValueError, KeyError, TypeError, NotImplementedError) as error:
+        raise RbmError(f"{name} is not a sound SciPy sparse matrix: {error}.") from error
+
+
+def sparse_table(matrix: Any, name: str) -> Table:
+    if hasattr(matrix, "check_format"):  # SciPy's compiled code trusts the indices
+        matrix.check_format(full_check=True)
+    rows = (matrix if matrix.ndim == 2 else matrix.reshape(1, -1)).tocsr()
+    return arrays.sliced_table(name, rows.shape, rows.dtype, lambda a, b: rows[a:b].toarray())
