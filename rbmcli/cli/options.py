@@ -79,7 +79,7 @@ def destination(command: Command) -> Command:
     @click.option("-o", "--output", default="-", metavar="FILE", help="Where results go.")
     @click.option(
         "--to",
-        type=click.Choice(["csv", "glyphs", "images", "h5", "npy", "npz"]),
+        type=click.Choice(["csv", "glyphs", "fasta", "images", "h5", "npy", "npz"]),
         help="Output format.  [default: by suffix]",
     )
     @force
@@ -181,11 +181,14 @@ _READING = {
     ),
 }
 _KEEP = click.option("--keep", metavar="LIST", help="Append these columns to each result.")
+_LABELS = click.option(
+    "--labels", metavar="COLUMN|FILE", help="Each row's class: a column, FILE or FILE:NAME."
+)
 
 
-def reading(*, keep: bool = False) -> Decorator:
+def reading(*, keep: bool = False, labels: bool = False) -> Decorator:
     """The options of commands that read data, gathered into `reading`, a ReadOptions."""
-    options = _READING | ({"keep": _KEEP} if keep else {})
+    options = _READING | ({"keep": _KEEP} if keep else {}) | ({"labels": _LABELS} if labels else {})
 
     def decorate(command: Command) -> Command:
         @functools.wraps(command)

@@ -51,4 +51,6 @@ def _parsed(cells: Array, missing: str | None) -> Floats:
 
 def text(cell: object) -> str:
     """A cell of a chunk as the user wrote it."""
+    if isinstance(cell, bool | np.bool_):
+        return str(int(cell))
     return from_cell(cell) if isinstance(cell, str) else str(cell).removesuffix(".0")

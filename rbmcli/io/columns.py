@@ -1,17 +1,19 @@
 """Which columns of a table are modelled, and which are kept beside the results."""
 
 import logging
+import os
 import re
 from collections import Counter
 from collections.abc import Sequence
 
 from rbmcli.core.coding import Coding
 from rbmcli.core.errors import RbmError
+from rbmcli.io.files import split_array_name
 from rbmcli.io.table import ReadOptions, Table, listed, quoted
 
 log = logging.getLogger(__name__)
 
-GLYPH_NAME = "name"  # what --keep calls the name of a glyph
+ROW_NAME = "name"  # what --keep calls the name of a glyph or a sequence
 
 
 def named(table: Table, text: str | None, option: str) -> list[int]:
@@ -40,22 +42,55 @@ def _resolve(table: Table, item: str, option: str) -> list[int]:
 
 
 def kept(table: Table, options: ReadOptions) -> list[int]:
-    if table.glyphs and options.keep == GLYPH_NAME:
+    if (table.glyphs or table.alphabet) and options.keep == ROW_NAME:
         return []
     return named(table, options.keep, "--keep")
 
 
-def chosen(table: Table, options: ReadOptions) -> list[int]:
+def label_column(table: Table, options: ReadOptions) -> int | None:
+    """The column that --labels names, unless it names a file."""
+    if (text := options.labels) is None:
+        return None
+    is_column = text in (table.header or ()) or text.isdecimal()
+    if not is_column and (text == "-" or os.path.exists(split_array_name(text)[0])):
+        return None
+    try:
+        found = named(table, text, "--labels")
+    except RbmError as error:
+        raise RbmError(f"{error}\nOr give a file of labels, as FILE or FILE:NAME.") from None
+    if len(found) != 1:
+        raise RbmError(f"--labels: {quoted(text)} is {len(found)} columns. Give one.")
+    return found[0]
+
+
+def matched_label(table: Table, options: ReadOptions, coding: Coding) -> int | None:
+    """The table's column for a model's label, if it has one."""
+    if options.labels is not None or not (label := coding.label):
+        return label_column(table, options)
+    offered = _without(_offered(table, options), list(table.margins))
+    if table.header and (label.name in table.header or coding.names):
+        found = [column for column in offered if table.header[column] == label.name]
+        return found[-1] if len(found) > (coding.names or ()).count(label.name) else None
+    if table.width == coding.width and label.column in offered:
+        return label.column
+    usable = _without(offered, kept(table, options))
+    is_extra = len(usable) == len(coding.columns) + 1 and table.width != coding.width
+    return usable[-1] if is_extra else None
+
+
+def chosen(table: Table, options: ReadOptions, label: int | None = None) -> list[int]:
     """The columns to model when there is no model yet."""
-    columns = _without(_offered(table, options), [*kept(table, options), *table.margins])
+    columns = _without(_offered(table, options), [*kept(table, options), *table.margins, label])
     if not columns:
         raise RbmError(f"{table.name} has no columns left. Check --columns, --ignore and --keep.")
     return columns
 
 
-def matched(table: Table, options: ReadOptions, coding: Coding) -> list[int]:
-    """The table's column for each unit of a model."""
-    offered = _offered(table, options)
+def matched(
+    table: Table, options: ReadOptions, coding: Coding, label: int | None = None
+) -> list[int]:
+    """The table's column for each of a model's columns but the label, which is at `label`."""
+    offered, count = _without(_offered(table, options), [label]), len(coding.columns)
     if table.header and coding.names:
         names = [table.header[column] for column in offered]
         # With --columns, columns that share no name with the model's stand in for them.
@@ -63,16 +98,16 @@ def matched(table: Table, options: ReadOptions, coding: Coding) -> list[int]:
             return _by_name(table, dict(zip(offered, names, strict=True)), coding.names)
     trimmed = _without(offered, list(table.margins))
     for columns in (_without(trimmed, kept(table, options)), trimmed, offered):
-        if len(columns) == coding.units:
+        if len(columns) == count:
             return columns
     if coding.width in (table.width, len(trimmed)) and options.columns is None:
         original = range(table.width) if table.width == coding.width else trimmed
         if set(columns := [original[column] for column in coding.columns]) <= set(offered):
-            _note_layout(table, original, columns)
+            _note_layout(table, _without(list(original), [label]), columns)
             return columns
-    also = f" (or the original {coding.width})" if coding.width != coding.units else ""
+    also = f" (or the original {coding.width})" if coding.width != count else ""
     raise RbmError(
-        f"{table.name} has {len(trimmed)} columns, but the model takes {coding.units}{also}. "
+        f"{table.name} has {len(trimmed)} columns, but the model takes {count}{also}. "
         "Check the file, or choose columns with --columns or --ignore."
     )
 
@@ -115,6 +150,6 @@ def _offered(table: Table, options: ReadOptions) -> list[int]:
     return _without(columns, named(table, options.ignore, "--ignore"))
 
 
-def _without(columns: list[int], unwanted: list[int]) -> list[int]:
+def _without(columns: list[int], unwanted: Sequence[int | None]) -> list[int]:
     dropped = set(unwanted)
     return [column for column in columns if column not in dropped]

@@ -1,9 +1,9 @@
 """Reading data: all of it, a batch at a time, or as plain numbers."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
-from itertools import chain
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from itertools import chain, islice
 
 import numpy as np
 
@@ -13,7 +13,11 @@ from rbmcli.core.errors import RbmError
 from rbmcli.core.rows import Batch, Rows
 from rbmcli.io import cells, columns
 from rbmcli.io.decoding import Decoder, no_rows, read_cells
+from rbmcli.io.encoders import encode_cell
+from rbmcli.io.inferring import Survey, Typing
+from rbmcli.io.labels import LabelFile, label_file
 from rbmcli.io.readers import Source, open_table
+from rbmcli.io.spool import spooled_chunks
 from rbmcli.io.table import Chunk, ReadOptions, Table, quoted
 
 __all__ = [
@@ -21,6 +25,8 @@ __all__ = [
     "ReadOptions",
     "RowStream",
     "Source",
+    "Typing",
+    "encode_cell",
     "read_dataset",
     "read_numbers",
     "stream_rows",
@@ -34,7 +40,7 @@ _DEFAULTS = ReadOptions()
 class Dataset:
     coding: Coding
     rows: Rows
-    names: tuple[str, ...] | None = None  # of glyphs; "" for one that has none
+    names: tuple[str, ...] | None = None  # of glyphs or sequences; "" for one that has none
 
 
 @dataclass(frozen=True)
@@ -50,16 +56,26 @@ class RowStream:
 
 
 def read_dataset(
-    source: Source, options: ReadOptions = _DEFAULTS, *, coding: Coding | None = None
+    source: Source,
+    options: ReadOptions = _DEFAULTS,
+    *,
+    coding: Coding | None = None,
+    typing: Typing | None = None,
+    allow_missing: bool = False,
 ) -> Dataset:
-    """Every row, packed. Without a coding, it is inferred from all of them."""
+    """Every row, packed. Without a coding, one is inferred from all: bits, unless `typing`."""
     parts: list[Rows] = []
     names: list[str] = []
-    with open_table(source, options, coding) as table:
-        decoder = Decoder(table, options, coding, allow_missing=False)
-        for batch in decoder.batches():
+    with open_table(source, options, coding) as table, ExitStack() as stack:
+        labels = label_file(source, table, options, coding)
+        if own := typing is not None and coding is None:
+            spool = stack.enter_context(spooled_chunks(table.chunks))
+            coding = _inferred(Survey(table, spool, options), typing, labels)
+            table = replace(table, chunks=iter(spool))
+        decoder = Decoder(table, options, coding, allow_missing, own)
+        for batch in _labelled(decoder, labels):
             parts.append(Rows.from_array(batch.values))
-            if table.glyphs:
+            if table.glyphs or table.alphabet:
                 names.extend(batch.names or [""] * len(batch.values))
     return Dataset(decoder.coding(), Rows.concatenate(parts), tuple(names) if any(names) else None)
 
@@ -70,16 +86,32 @@ def stream_rows(
     options: ReadOptions = _DEFAULTS,
     *,
     coding: Coding | None = None,
+    typing: Typing | None = None,
     allow_missing: bool = False,
 ) -> Iterator[RowStream]:
     """Rows as they arrive, in bounded memory. Without a coding, the first rows decide it."""
     with open_table(source, options, coding) as table:
-        decoder = Decoder(table, options, coding, allow_missing)
-        batches = decoder.batches()
+        labels = label_file(source, table, options, coding)
+        if own := typing is not None and coding is None:
+            prefix = list(islice(table.chunks, 1))
+            coding = _inferred(Survey(table, prefix, options), typing, labels)
+            table = replace(table, chunks=chain(prefix, table.chunks))
+        decoder = Decoder(table, options, coding, allow_missing, own)
+        batches = _labelled(decoder, labels)
         first = next(batches)
         if coding is None:
             decoder.settle()
         yield RowStream(decoder.coding(), decoder.kept_names(), chain([first], batches))
+
+
+def _inferred(survey: Survey, typing: Typing | None, labels: LabelFile | None) -> Coding:
+    coding = survey.coding(typing or Typing())
+    return replace(coding, label=labels.infer()) if labels else coding
+
+
+def _labelled(decoder: Decoder, labels: LabelFile | None) -> Iterator[Batch]:
+    label = decoder.coding().label
+    return labels.attach(decoder.batches(), label) if labels and label else decoder.batches()
 
 
 def read_numbers(source: Source, options: ReadOptions = _DEFAULTS) -> Floats:

@@ -28,6 +28,7 @@ def _option(name: str, kind: Any, text: str, default: str = "from the data") -> 
 @click.option("--time-limit", type=POSITIVE, metavar="SECONDS", help="Train for this long.")
 @click.option("--valid", metavar="DATA", help="Held-out rows that judge the model.")
 @_option("--valid-share", _BELOW_ONE, "Otherwise hold out this share.", "0.1, up to 2000 rows")
+@click.option("--valid-labels", metavar="FILE", help="Their labels, if --labels is a file.")
 @click.option("--weights", metavar="FILE", help="A weight for each row.")
 @click.option("--resume", is_flag=True, help="Continue or extend the run that -o names.")
 @click.option(
@@ -58,7 +59,17 @@ def _option(name: str, kind: Any, text: str, default: str = "from the data") -> 
     "--sparsity", type=FiniteRange(0, 1, True, True), help="Aim for this hidden activity."
 )
 @_option("--sparsity-cost", NON_NEGATIVE, "The strength of that aim.", "1")
-@options.reading()
+@click.option(
+    "--units",
+    metavar="TYPES",
+    help="binary, spin, categorical or gaussian: one type, or a list such as "
+    "age=gaussian,q1=categorical.  [default: from the data]",
+)
+@click.option(
+    "--binarize", type=NON_NEGATIVE, metavar="THRESHOLD", help="Numbers above this are 1, others 0."
+)
+@_option("--label-weight", NON_NEGATIVE, "The weight of log p(label | row).")
+@options.reading(labels=True)
 @options.seed
 @options.threads
 @options.quiet
@@ -68,6 +79,9 @@ def train(
     force: bool,
     resume: bool,
     valid: str | None,
+    valid_labels: str | None,
+    units: str | None,
+    binarize: float | None,
     weights: str | None,
     checkpoint_every: float,
     reading: Any,
@@ -79,14 +93,21 @@ def train(
     """
     started = time.monotonic()
     _refuse_clashes(valid=valid, resume=resume, force=force, **choices)
+    if choices["label_weight"] is not None and reading.labels is None:
+        raise click.UsageError("--label-weight needs --labels.")
+    if valid_labels and not (valid and reading.labels):
+        raise click.UsageError("--valid-labels needs --valid and --labels.")
     from rbmcli.api.training import Training
     from rbmcli.api.training_data import read_training_data
     from rbmcli.io.checkpoints import Checkpoints
+    from rbmcli.io.data import Typing
     from rbmcli.rbm.training.settings import Request
 
-    inputs = [source for source in (data, valid, weights) if source]
+    inputs = [source for source in (data, valid, weights, reading.labels, valid_labels) if source]
     with Checkpoints.claim(output, inputs, force=force, resume=resume) as files:
-        rows = read_training_data(data, reading, valid, weights)
+        rows = read_training_data(
+            data, reading, valid, weights, Typing(units, binarize), valid_labels
+        )
         training = Training(rows, Request(**choices), files.previous, terminal.command_line())
         files.finish(training.finish(files.keep, checkpoint_every, started))
 
