@@ -85,6 +85,16 @@ def genomes(data: Path, model: Path) -> Iterator[tuple[str, ...]]:
         yield "genomes", f"`{options}`", took, percentages(np.load(samples)), percentages(rows)
 
 
+def kunitz(data: Path, model: Path) -> Iterator[tuple[str, ...]]:
+    """The share of true contacts among the 25 strongest couplings of sites 5 or more apart."""
+    options = "--hidden 100 --updates 10000"
+    took = train(data / "protein" / "Kunitz_domain_MSA.fasta", model, *options.split())
+    lines = rbm("couplings", model, "--min-separation", 5, "--seed", 1).splitlines()
+    i, j = np.loadtxt(lines[1:26], int, delimiter=",", usecols=(0, 1)).T
+    contacts = np.loadtxt(data / "protein" / "Kunitz_contact_map.txt")[i - 1, j - 1] != 0
+    yield "Kunitz", f"`{options}`", took, f"{contacts.mean():.0%} contacts", "85%"
+
+
 def maxcut(data: Path, model: Path) -> Iterator[tuple[str, ...]]:
     options = "--time-limit 20"
     for name, (sense, best_known) in PROBLEMS.items():
@@ -100,6 +110,7 @@ RUNS = {
     **{name: partial(density, name) for name in DENSITY_TARGETS},
     "mnist": partial(mnist, "--hidden 500 --time-limit 300", "-86.34"),
     "genomes": genomes,
+    "kunitz": kunitz,
     "maxcut": maxcut,
 }
 
