@@ -95,8 +95,8 @@ def _resumed(data: TrainingData, request: Request, previous: Model[RBM]) -> Run:
     stored = Settings(**previous.history["settings"])
     _refuse_changes(request, stored, previous.history["rows"])
     other_data = RbmError(
-        "The run to resume was trained on other data. Give the same DATA, --valid and --weights, "
-        "or start anew with --force."
+        "The run to resume was trained on other data. Give the same DATA, --valid, --weights and "
+        "--identity, or start anew with --force."
     )
     rows, held_out = data.split(stored.valid_share, stored.seed)
     if rows.digest() != previous.history["digests"][0]:

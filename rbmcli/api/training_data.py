@@ -3,6 +3,7 @@
 import logging
 from dataclasses import dataclass, replace
 
+from rbmcli.api.sequence_weights import sequence_weights
 from rbmcli.core.arrays import Floats
 from rbmcli.core.coding import Coding
 from rbmcli.core.errors import RbmError
@@ -19,12 +20,13 @@ class TrainingData:
     data: Dataset
     valid: Dataset | None = None
     weights: Floats | None = None
+    valid_weights: Floats | None = None
 
     def split(self, share: float | None, seed: int) -> tuple[Weighted, Weighted | None]:
         layer = Layer.for_coding(self.data.coding)
         whole = Weighted.of(self.data.rows, self.weights, layer)
         if self.valid:
-            return whole, Weighted.of(self.valid.rows, layer=layer)
+            return whole, Weighted.of(self.valid.rows, self.valid_weights, layer)
         count = held_out_count(share, len(whole))
         return whole.split(count, seed) if count else (whole, None)
 
@@ -36,13 +38,19 @@ def read_training_data(
     weights: Source | None,
     typing: Typing | None = None,
     valid_labels: str | None = None,
+    identity: float | None = None,
 ) -> TrainingData:
     data = read_dataset(source, reading, typing=typing or Typing(), allow_missing=True)
     log.info("read %d rows: %s", len(data.rows), data.coding.describe())
+    held_out = None if valid is None else _read_valid(valid, reading, data.coding, valid_labels)
+    given = None if weights is None else _read_weights(weights, len(data.rows))
+    if (by_identity := sequence_weights(data, identity)) is None:
+        return TrainingData(data, held_out, given)
     return TrainingData(
         data,
-        None if valid is None else _read_valid(valid, reading, data.coding, valid_labels),
-        None if weights is None else _read_weights(weights, len(data.rows)),
+        held_out,
+        by_identity if given is None else by_identity * given,
+        held_out and sequence_weights(held_out, identity, "held-out sequences"),
     )
 
 

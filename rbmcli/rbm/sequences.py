@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.special import log_softmax, logsumexp
 
 from rbmcli.core.arrays import Array, Floats, Integers
 from rbmcli.core.progress import task
 from rbmcli.core.workers import share, steps_per_call
 from rbmcli.kernels.sequences import count_similar
 from rbmcli.rbm.fit import change_gains
+from rbmcli.rbm.inference import with_label
 from rbmcli.rbm.model import RBM
 from rbmcli.rbm.units.layer import Layer
 
@@ -91,9 +91,9 @@ def mutation_gains(rbm: RBM, rows: Floats, label_units: int = 0) -> Floats:
     if not unlabelled.all():
         gains[~unlabelled] = change_gains(rbm, rows[~unlabelled])
     if unlabelled.any():
-        guesses = np.repeat(rows[unlabelled][None], label_units, axis=0)
-        guesses[..., -label_units:] = np.eye(label_units)[:, None]
-        posterior = log_softmax([-rbm.free_energy(guess) for guess in guesses], axis=0)
+        guesses = [with_label(rbm, rows[unlabelled], label) for label in np.eye(label_units)]
+        joint = np.array([-rbm.free_energy(guess) for guess in guesses])
+        posterior = joint - np.logaddexp.reduce(joint)
         each = np.array([change_gains(rbm, guess) for guess in guesses])
-        gains[unlabelled] = logsumexp(posterior[..., None] + each, axis=0)
+        gains[unlabelled] = np.logaddexp.reduce(posterior[..., None] + each)
     return gains
