@@ -17,7 +17,7 @@ from rbmcli.rbm.model import RBM
 from rbmcli.rbm.sequences import Sites
 
 _WORK = 1e10
-_FEWEST_BACKGROUNDS, _MOST_BACKGROUNDS = 16, 1000
+_FEWEST_BACKGROUNDS, _MOST_BACKGROUNDS = 16, 256
 
 
 def background_count(rbm: RBM, sites: Sites) -> int:

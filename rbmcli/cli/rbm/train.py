@@ -30,6 +30,9 @@ def _option(name: str, kind: Any, text: str, default: str = "from the data") -> 
 @_option("--valid-share", _BELOW_ONE, "Otherwise hold out this share.", "0.1, up to 2000 rows")
 @click.option("--valid-labels", metavar="FILE", help="Their labels, if --labels is a file.")
 @click.option("--weights", metavar="FILE", help="A weight for each row.")
+@_option(
+    "--identity", options.FRACTION, "Rows this alike share one weight.", "0.8 for FASTA; 0 is off"
+)
 @click.option("--resume", is_flag=True, help="Continue or extend the run that -o names.")
 @click.option(
     "--checkpoint-every", type=POSITIVE, default=60, metavar="SECONDS", help="How often to save."
@@ -83,6 +86,7 @@ def train(
     units: str | None,
     binarize: float | None,
     weights: str | None,
+    identity: float | None,
     checkpoint_every: float,
     reading: Any,
     **choices: Any,
@@ -106,7 +110,7 @@ def train(
     inputs = [source for source in (data, valid, weights, reading.labels, valid_labels) if source]
     with Checkpoints.claim(output, inputs, force=force, resume=resume) as files:
         rows = read_training_data(
-            data, reading, valid, weights, Typing(units, binarize), valid_labels
+            data, reading, valid, weights, Typing(units, binarize), valid_labels, identity
         )
         training = Training(rows, Request(**choices), files.previous, terminal.command_line())
         files.finish(training.finish(files.keep, checkpoint_every, started))
