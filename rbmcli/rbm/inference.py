@@ -1,10 +1,27 @@
-"""Exact inference about the label, which is the last column of a labelled RBM."""
+"""Sums over what a row lacks: exact for the label, which is the last column of a labelled RBM."""
+
+from dataclasses import dataclass
 
 import numpy as np
 
 from rbmcli.core.arrays import Floats
 from rbmcli.rbm.model import RBM
 from rbmcli.rbm.units.binary import sigmoid, softplus
+
+_SWEEPS_A_DRAW = 4
+
+
+@dataclass(frozen=True)
+class Averaging:
+    """A row with gaps gets `chains` chains of `steps` sweeps, the first fifth being a warm-up."""
+
+    seed: int = 0
+    chains: int = 4
+    steps: int = 100
+
+    @property
+    def draw_sweeps(self) -> range:
+        return range(self.steps, self.steps // 5, -_SWEEPS_A_DRAW)[::-1]
 
 
 def label_units(rbm: RBM) -> slice:

@@ -8,6 +8,7 @@ from rbmcli.cli import log_z, options
 from rbmcli.cli.reports import print_report
 
 _UNITS = log_z.UNITS | {
+    "accuracy": "of the rows with labels",
     "reconstruction_error": "mean squared error a unit",
     "dead_hidden_units": "units, off for every row",
     "saturated_hidden_units": "units, on for every row",
@@ -18,7 +19,7 @@ _UNITS = log_z.UNITS | {
 @options.data_argument()
 @options.model_input("rbm.h5")
 @log_z.effort
-@options.reading()
+@options.reading(labels=True)
 @options.as_json
 @options.threads
 @options.quiet
@@ -27,12 +28,10 @@ def evaluate(data: str, model: str, effort: Any, reading: Any, as_json: bool) ->
 
     Example: rbm evaluate data/digits.h5
     """
-    from rbmcli.api import evaluation
+    from rbmcli.api import evaluation, inference
     from rbmcli.io.data import stream_rows
-    from rbmcli.io.models import load_model
-    from rbmcli.rbm.model import RBM
 
-    loaded = load_model(model, RBM)
+    loaded = inference.load(model)
     with stream_rows(data, reading, coding=loaded.coding) as rows:
         report = evaluation.evaluate(loaded, rows, effort)
     print_report(report, as_json, _UNITS)
@@ -43,7 +42,7 @@ def evaluate(data: str, model: str, effort: Any, reading: Any, as_json: bool) ->
 @options.model_input("rbm.h5")
 @click.option("--free-energy", is_flag=True, help="Print free energies, which need no log Z.")
 @log_z.effort
-@options.reading(keep=True)
+@options.reading(keep=True, labels=True)
 @options.destination
 @options.threads
 @options.quiet
@@ -54,15 +53,13 @@ def score(
 
     Example: rbm sample -n 500 | rbm score | sort -g
     """
-    from rbmcli.api import evaluation
+    from rbmcli.api import evaluation, inference
     from rbmcli.io.data import stream_rows
-    from rbmcli.io.models import load_model
-    from rbmcli.rbm.model import RBM
 
-    loaded = load_model(model, RBM)
+    loaded = inference.load(model)
     with stream_rows(data, reading, coding=loaded.coding) as rows:
         if free_energy:
-            key, results = "free_energy", evaluation.free_energies(loaded.machine, rows)
+            key, results = "free_energy", evaluation.free_energies(loaded, rows, effort.seed)
         else:
-            key, results = "log_probability", evaluation.score(loaded.machine, rows, effort)
+            key, results = "log_probability", evaluation.score(loaded, rows, effort)
         destination.send_numbers(results, key, rows.kept_names)

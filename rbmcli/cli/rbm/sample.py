@@ -1,5 +1,6 @@
 """`rbm sample`."""
 
+from functools import partial
 from typing import Any
 
 import click
@@ -7,17 +8,32 @@ import click
 from rbmcli.cli import options, sampling
 
 
+def _parse_given(
+    _ctx: click.Context, _param: click.Parameter, texts: tuple[str, ...]
+) -> list[tuple[str, str]]:
+    for text in texts:
+        if "=" not in text:
+            raise click.BadParameter(f"{text!r} is not COLUMN=VALUE, such as label=7.")
+    return [(column, value) for column, _, value in (text.partition("=") for text in texts)]
+
+
 @click.command()
 @options.model_input("rbm.h5", as_argument=True)
+@click.option(
+    "--given",
+    metavar="COLUMN=VALUE",
+    multiple=True,
+    callback=_parse_given,
+    help="Hold a column at a value, such as label=7. Repeatable.",
+)
 @sampling.method("gibbs", "metropolis", "pt", "ptt")
 @sampling.sample_options
-def sample(model: str, **choices: Any) -> None:
+def sample(model: str, given: list[tuple[str, str]], **choices: Any) -> None:
     """Draw rows from a model.
 
     Example: rbm sample -n 8 | rbm show
     """
-    from rbmcli.api import rbm_sampling
-    from rbmcli.io.models import load_model
-    from rbmcli.rbm.model import RBM
+    from rbmcli.api import inference, rbm_sampling
 
-    sampling.run_sample(rbm_sampling.sample, load_model(model, RBM), **choices)
+    draw = partial(rbm_sampling.sample, given=given)
+    sampling.run_sample(draw, inference.load(model), **choices)

@@ -1,0 +1,87 @@
+"""Features, reconstructions, filled gaps and labels, a batch of rows at a time."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from rbmcli.core.arrays import Floats
+from rbmcli.core.coding import Coding
+from rbmcli.core.column_types import Block, Categories, Greys, Numbers, Spins
+from rbmcli.core.errors import RbmError
+from rbmcli.core.progress import task
+from rbmcli.core.rows import Batch
+from rbmcli.io.files import display_name
+from rbmcli.io.models import Model, load_model
+from rbmcli.rbm.inference import Averaging
+from rbmcli.rbm.inference_rows import Inference, RbmInference
+from rbmcli.rbm.model import RBM
+
+
+def load(source: str, *, labelled: bool = False) -> Model[Any]:
+    """A model of any kind that `inference_for` knows."""
+    model = load_model(source, RBM)
+    if labelled and not model.coding.label:
+        raise RbmError(f"{display_name(source)} has no labels. Train a model with --labels.")
+    return model
+
+
+def inference_for(model: Model[Any], averaging: Averaging) -> Inference:
+    """The one place where the row commands depend on the kind of machine."""
+    return RbmInference(model.machine, model.coding.label is not None, averaging)
+
+
+def answers(question: Callable[[Batch], Floats], batches: Iterable[Batch]) -> Iterator[Batch]:
+    """Each batch, with the answers of an `Inference` method as its values."""
+    for batch in counted(batches, "inferring"):
+        yield replace(batch, values=question(batch))
+
+
+def counted(batches: Iterable[Batch], doing: str) -> Iterator[Batch]:
+    with task(doing, None, "rows") as progress:
+        for batch in batches:
+            yield batch
+            progress.update(len(batch.values))
+
+
+def likeliest(batches: Iterable[Batch], coding: Coding) -> Iterator[Batch]:
+    """From means to each cell's most probable value. Numbers and greys keep their means."""
+    for batch in batches:
+        parts = [_likeliest(block, batch.values[:, at]) for block, _, at in coding.spans()]
+        yield replace(batch, values=np.hstack(parts, dtype=np.float32))
+
+
+def _likeliest(block: Block, means: Floats) -> Floats:
+    if isinstance(block, Categories):
+        best = means.reshape(len(means), block.count, -1).argmax(axis=2, keepdims=True)
+        return np.reshape(best == np.arange(block.width), means.shape)
+    if isinstance(block, Numbers) or (isinstance(block, Greys) and block.threshold is None):
+        return means
+    return np.where(means > 0, 1, -1) if isinstance(block, Spins) else means > 0.5
+
+
+def probabilities(batches: Iterable[Batch], coding: Coding) -> Iterator[Batch]:
+    """From means to the probability that each unit is on. Numbers get their own scale back."""
+    for batch in batches:
+        parts = [_probabilities(block, batch.values[:, at]) for block, _, at in coding.spans()]
+        yield replace(batch, values=np.hstack(parts))
+
+
+def _probabilities(block: Block, means: Floats) -> Floats:
+    if isinstance(block, Numbers):
+        return np.asarray(means * block.scales + block.means)
+    return (means + 1) / 2 if isinstance(block, Spins) else means
+
+
+def probability_headings(coding: Coding) -> list[str] | None:
+    """COLUMN, or COLUMN=CATEGORY. Columns without names need them only if they are spread out."""
+    if not coding.names and not any(isinstance(block, Categories) for block in coding.blocks):
+        return None
+    names = list(coding.names or (f"column_{column + 1}" for column in coding.columns))
+    names += [coding.label.name] if coding.label else []
+    headings = []
+    for block, columns, _ in coding.spans():
+        endings = [f"={c}" for c in block.categories] if isinstance(block, Categories) else [""]
+        headings += [name + ending for name in names[columns] for ending in endings]
+    return headings

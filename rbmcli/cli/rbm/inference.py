@@ -1,0 +1,166 @@
+"""`rbm transform`, `rbm impute` and `rbm classify`."""
+
+import functools
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import click
+
+from rbmcli.cli import options
+from rbmcli.cli.options import COUNT, Command
+
+
+def _averaging(command: Command) -> Command:
+    """How missing cells are averaged over, gathered into `averaging`, an Averaging."""
+
+    @click.option("--chains", type=COUNT, default=4, help="Chains for a row with missing cells.")
+    @click.option("--steps", type=COUNT, default=100, help="Sweeps of each of those chains.")
+    @click.option("--seed", type=click.IntRange(min=0), default=0, help="Their seed.")
+    @functools.wraps(command)
+    def run(*, seed: int, chains: int, steps: int, **rest: Any) -> Any:
+        from rbmcli.rbm.inference import Averaging
+
+        return command(averaging=Averaging(seed, chains, steps), **rest)
+
+    return run
+
+
+def _row_options(*, labels: bool = False) -> options.Decorator:
+    return options.combined(
+        options.data_argument(),
+        options.model_input("rbm.h5"),
+        _averaging,
+        options.reading(keep=True, labels=labels),
+        options.destination,
+        options.threads,
+        options.quiet,
+    )
+
+
+@click.command()
+@click.option("--reconstruct", is_flag=True, help="Print the rows that those features give back.")
+@click.option("--probabilities", is_flag=True, help="With --reconstruct, print probabilities.")
+@_row_options()
+def transform(
+    data: str,
+    model: str,
+    reconstruct: bool,
+    probabilities: bool,
+    averaging: Any,
+    reading: Any,
+    destination: Any,
+) -> None:
+    """Print each row's features: the probability that each hidden unit is on.
+
+    Example: rbm transform data/digits.h5 -o features.npy
+    """
+    from rbmcli.api import inference
+    from rbmcli.io.data import stream_rows
+
+    loaded = inference.load(model)
+    machine, coding = inference.inference_for(loaded, averaging), loaded.coding
+    with stream_rows(data, reading, coding=coding, allow_missing=True) as rows:
+        question = machine.reconstruction if reconstruct else machine.features
+        means = inference.answers(question, rows)
+        if not reconstruct:
+            _send_numbers(destination, means, "hidden", None, rows.kept_names)
+        elif probabilities:
+            _send_probabilities(destination, means, coding, rows.kept_names)
+        else:
+            destination.send_rows(inference.likeliest(means, coding), coding, rows.kept_names)
+
+
+@click.command()
+@click.option("--probabilities", is_flag=True, help="Print each value's probability instead.")
+@_row_options(labels=True)
+def impute(
+    data: str, model: str, probabilities: bool, averaging: Any, reading: Any, destination: Any
+) -> None:
+    """Fill missing cells with their most probable values, or for numbers with their means.
+
+    Example: hopfield corrupt data/digits.h5 --mask 0.3 | rbm impute -o filled.csv
+    """
+    from rbmcli.api import inference
+    from rbmcli.cli.results import send_records
+    from rbmcli.io.filling import open_form
+
+    loaded = inference.load(model)
+    machine, coding = inference.inference_for(loaded, averaging), loaded.coding
+    with open_form(data, reading, coding) as form:
+        means = inference.answers(machine.completion, form)
+        if probabilities:
+            _send_probabilities(destination, means, coding, form.kept_names)
+        elif destination.as_json:
+            for batch in inference.likeliest(means, coding):
+                send_records(({"state": row} for row in form.values(batch)), batch, form.kept_names)
+        else:
+            form.write(inference.likeliest(means, coding), destination.output, destination.format)
+
+
+@click.command()
+@click.option("--probabilities", is_flag=True, help="Print every class's probability instead.")
+@_row_options()
+def classify(
+    data: str, model: str, probabilities: bool, averaging: Any, reading: Any, destination: Any
+) -> None:
+    """Print each row's most probable label. The model must have been trained with --labels.
+
+    Example: rbm classify flowers.csv --probabilities
+    """
+    from rbmcli.api import inference
+    from rbmcli.cli.results import send_records
+    from rbmcli.io.cell_output import cell_writer, label_cells
+    from rbmcli.io.data import stream_rows
+
+    loaded = inference.load(model, labelled=True)
+    machine, label = inference.inference_for(loaded, averaging), loaded.coding.label
+    assert label
+    with stream_rows(data, reading, coding=loaded.coding, allow_missing=True) as rows:
+        posteriors = inference.answers(machine.label_probabilities, rows)
+        if destination.as_json:
+            for batch in posteriors:
+                records = (_verdict(row, label.categories, probabilities) for row in batch.values)
+                send_records(records, batch, rows.kept_names)
+        elif probabilities:
+            _send_numbers(destination, posteriors, "", label.categories, rows.kept_names)
+        else:
+            classes = label_cells(label.categories)
+            with cell_writer(destination.output, destination.format, ()) as write:
+                for batch in posteriors:
+                    write(classes[batch.values.argmax(axis=1)], batch.kept)
+
+
+def _verdict(posterior: Any, classes: Sequence[str], in_full: bool) -> dict[str, Any]:
+    record = {"label": classes[posterior.argmax()], "probability": posterior.max()}
+    if in_full:
+        record["probabilities"] = dict(zip(classes, posterior.tolist(), strict=True))
+    return record
+
+
+def _send_probabilities(
+    destination: Any, means: Iterable[Any], coding: Any, kept_names: Sequence[str]
+) -> None:
+    from rbmcli.api.inference import probabilities, probability_headings
+
+    batches, headings = probabilities(means, coding), probability_headings(coding)
+    _send_numbers(destination, batches, "probabilities", headings, kept_names)
+
+
+def _send_numbers(
+    destination: Any,
+    batches: Iterable[Any],
+    key: str,
+    headings: Sequence[str] | None,
+    kept_names: Sequence[str],
+) -> None:
+    """Several numbers a row."""
+    from rbmcli.cli.results import send_records
+    from rbmcli.io.cell_output import cell_writer
+
+    if destination.as_json:
+        for batch in batches:
+            send_records(({key: row} for row in batch.values), batch, kept_names)
+        return
+    with cell_writer(destination.output, destination.format, headings, kept_names) as write:
+        for batch in batches:
+            write(batch.values, batch.kept)
