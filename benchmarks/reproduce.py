@@ -63,6 +63,35 @@ def mnist(options: str, target: str, data: Path, model: Path) -> Iterator[tuple[
     yield "MNIST", f"`{options}`", took, likelihood(f"{file}:test", model), target
 
 
+def labelled_mnist(data: Path, model: Path) -> Iterator[tuple[str, ...]]:
+    file, options = data / "mnist" / "grey.h5", "--epochs 15"
+    took = train(
+        f"{file}:train/images", model, "--labels", f"{file}:train/labels", *options.split()
+    )
+    test = f"{file}:test/images", "--labels", f"{file}:test/labels"
+    report = json.loads(rbm("evaluate", *test, "-m", model, "--max-steps", 1000, "--json"))
+    yield "MNIST, labelled", f"`{options}`", took, f"{1 - report['accuracy']:.2%} wrong", "3%"
+
+
+def imputation(data: Path, model: Path) -> Iterator[tuple[str, ...]]:
+    """Errors on a fifth of the test bits, as a share of those of each column's commonest value."""
+    rows, test = (
+        np.loadtxt(data / "density" / f"mushrooms.{part}.data", delimiter=",")
+        for part in ("train", "test")
+    )
+    rng, options = np.random.default_rng(0), "--updates 4000"
+    seen, gaps, filled = (model.with_name(f"{name}.npy") for name in ("seen", "gaps", "filled"))
+    hidden = rng.random(test.shape) < 0.2
+    np.save(gaps, np.where(hidden, np.nan, test))
+    baseline = (test != (rows.mean(axis=0) > 0.5))[hidden].sum()
+    for share in (0, 0.2):
+        np.save(seen, np.where(rng.random(rows.shape) < share, np.nan, rows))
+        took = train(seen, model, *options.split())
+        rbm("impute", gaps, "-m", model, "-o", filled)
+        errors = f"{(np.load(filled) != test).sum() / baseline:.3f} of the mode's errors"
+        yield f"mushrooms, {share:.0%} missing in training", f"`{options}`", took, errors, "0.333"
+
+
 def genomes(data: Path, model: Path) -> Iterator[tuple[str, ...]]:
     """The samples' shares of the data's three clusters: 3-means on two principal components."""
     file = data / "genomes" / "805_SNP_1000G_real.hapt.gz"
@@ -109,6 +138,8 @@ def maxcut(data: Path, model: Path) -> Iterator[tuple[str, ...]]:
 RUNS = {
     **{name: partial(density, name) for name in DENSITY_TARGETS},
     "mnist": partial(mnist, "--hidden 500 --time-limit 300", "-86.34"),
+    "mnist-labels": labelled_mnist,
+    "imputation": imputation,
     "genomes": genomes,
     "kunitz": kunitz,
     "maxcut": maxcut,
