@@ -7,6 +7,7 @@ import numpy as np
 
 from rbmcli.core.arrays import Floats
 from rbmcli.core.coding import Coding
+from rbmcli.io.spelling import unit_lines
 from rbmcli.mcmc.diagnostics import (
     FEWEST_DRAWS,
     FEWEST_DRAWS_FOR_ESS,
@@ -42,7 +43,7 @@ def diagnosis(trace: Trace, coding: Coding, remedy: str = REMEDY) -> dict[str, A
     fault = _fault(trace, ess)
     if fault:
         log.warning("The chains have not been shown to mix: %s. %s", fault, remedy)
-    off, on = coding.levels
+    offsets, slopes = unit_lines(coding)
     constant_error = np.nan if np.isnan(ess) else 0.0  # A constant is exact only if others move.
     return {
         "chains": trace.rows.shape[0],
@@ -56,8 +57,8 @@ def diagnosis(trace: Trace, coding: Coding, remedy: str = REMEDY) -> dict[str, A
         "energy_stderr": float(np.nan_to_num(energy.stderr, nan=constant_error)),
         "energy_r_hat": float(energy.r_hat),
         "energy_ess": float(energy.ess),
-        "unit_means": (off + (on - off) * units.mean).tolist(),
-        "unit_stderrs": ((on - off) * np.nan_to_num(units.stderr, nan=constant_error)).tolist(),
+        "unit_means": (offsets + slopes * units.mean).tolist(),
+        "unit_stderrs": (slopes * np.nan_to_num(units.stderr, nan=constant_error)).tolist(),
     }
 
 

@@ -8,7 +8,8 @@ from rbmcli.cli.reports import print_json_lines
 from rbmcli.core.arrays import Floats
 from rbmcli.core.coding import Coding
 from rbmcli.core.rows import Batch
-from rbmcli.io.writers import as_cells, row_writer, value_writer
+from rbmcli.io.spelling import decode_cells
+from rbmcli.io.writers import row_writer, value_writer
 
 
 @dataclass(frozen=True)
@@ -22,7 +23,7 @@ class Destination:
     ) -> None:
         if self.as_json and self.output == "-" and not self.format:
             for batch in batches:
-                records = ({"state": cells} for cells in as_cells(batch.values, coding))
+                records = ({"state": cells} for cells in decode_cells(batch.values, coding))
                 send_records(records, batch, kept_names)
             return
         with row_writer(self.output, coding, self.format, kept_names=kept_names) as writer:

@@ -22,14 +22,20 @@ def show(data: str, limit: int | None, reading: "ReadOptions") -> None:
     as strips.
     """
     import shutil
+    from dataclasses import replace
 
-    from rbmcli.io.data import stream_rows
+    from rbmcli.io.data import Typing, stream_rows
     from rbmcli.io.files import writing
     from rbmcli.io.pictures import bands
+    from rbmcli.io.spelling import brightness
     from rbmcli.io.writers import picture_shape
 
     columns = shutil.get_terminal_size().columns
-    with stream_rows(data, reading, allow_missing=True) as rows, writing("-") as out:
-        for number, band in enumerate(bands(rows, picture_shape(rows.coding), columns, limit)):
+    with (
+        stream_rows(data, reading, typing=Typing(), allow_missing=True) as rows,
+        writing("-") as out,
+    ):
+        pixels = (replace(b, values=brightness(b.values, rows.coding).round()) for b in rows)
+        for number, band in enumerate(bands(pixels, picture_shape(rows.coding), columns, limit)):
             out.write((f"\n{band}" if number else band).encode())
             out.flush()

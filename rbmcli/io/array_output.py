@@ -17,9 +17,22 @@ from numpy.lib import format as npy
 
 from rbmcli.core.arrays import Array
 from rbmcli.core.errors import RbmError
+from rbmcli.io import cells
 from rbmcli.io.files import replacing
 from rbmcli.io.text_output import Kept
 from rbmcli.io.text_safety import escape
+
+
+def compact(blocks: list[Array]) -> Array:
+    """Spelt blocks side by side: bytes if they fit, floats otherwise, and text if any is."""
+    joined = np.hstack(blocks)
+    if joined.dtype == object:
+        texts = [b"?" if x is None else escape(cells.text(x)).encode() for x in joined.ravel()]
+        return np.array(texts, "S").reshape(joined.shape)
+    for kind in (np.uint8, np.int8):
+        if np.iinfo(kind).min <= joined.min() and joined.max() <= np.iinfo(kind).max:
+            return joined.astype(kind) if (joined == np.rint(joined)).all() else joined
+    return joined
 
 
 class Spool:
@@ -43,7 +56,7 @@ class Spool:
 
 
 class ArraySink:
-    """Gathers `samples`, and the texts that go beside it: `columns`, `names` and `kept`."""
+    """Gathers `samples`, and what goes beside it: `columns`, `names`, `labels`, `kept`."""
 
     def __init__(self, stack: ExitStack, format: str, row_shape: tuple[int, ...]) -> None:
         self._stack, self._format = stack, format
@@ -61,6 +74,11 @@ class ArraySink:
             self.add_texts("names", names or [""] * len(rows))
         if kept and kept[0]:
             self.add_texts("kept", [cell for row in kept for cell in row], (len(kept[0]),))
+
+    def add_labels(self, labels: Array) -> None:
+        if self._format == "npy":
+            raise RbmError("An npy file has no room for the labels. Write CSV, npz or HDF5.")
+        self._spool("labels", ()).add(labels)
 
     def add_texts(self, key: str, texts: Sequence[str], row_shape: tuple[int, ...] = ()) -> None:
         encoded = np.array([escape(text).encode() for text in texts], "S")

@@ -1,10 +1,10 @@
 """Which columns of a table are modelled, and which are kept beside the results."""
 
 import logging
-import os
 import re
 from collections import Counter
 from collections.abc import Sequence
+from pathlib import Path
 
 from rbmcli.core.coding import Coding
 from rbmcli.core.errors import RbmError
@@ -52,7 +52,7 @@ def label_column(table: Table, options: ReadOptions) -> int | None:
     if (text := options.labels) is None:
         return None
     is_column = text in (table.header or ()) or text.isdecimal()
-    if not is_column and (text == "-" or os.path.exists(split_array_name(text)[0])):
+    if not is_column and (text == "-" or Path(split_array_name(text)[0]).exists()):
         return None
     try:
         found = named(table, text, "--labels")

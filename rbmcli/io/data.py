@@ -17,6 +17,7 @@ from rbmcli.io.encoders import encode_cell
 from rbmcli.io.inferring import Survey, Typing
 from rbmcli.io.labels import LabelFile, label_file
 from rbmcli.io.readers import Source, open_table
+from rbmcli.io.spelling import decode_cells
 from rbmcli.io.spool import spooled_chunks
 from rbmcli.io.table import Chunk, ReadOptions, Table, quoted
 
@@ -26,6 +27,7 @@ __all__ = [
     "RowStream",
     "Source",
     "Typing",
+    "decode_cells",
     "encode_cell",
     "read_dataset",
     "read_numbers",

@@ -1,6 +1,8 @@
-"""Rows and numbers as CSV lines and glyph blocks, in UTF-8."""
+"""Rows and numbers as CSV lines, glyph blocks and FASTA records, in UTF-8."""
 
 from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -24,6 +26,27 @@ def csv_rows(values: Array, levels: Levels, kept: Kept | None) -> bytes:
     return _with_kept(grid.tobytes().replace(b"1", on).replace(b"0", off), kept)
 
 
+def csv_cells(rows: list[list[Any]], kept: Kept | None) -> bytes:
+    """Rows of numbers, names and None."""
+    return _with_kept("".join(",".join(map(_cell, row)) + "\n" for row in rows).encode(), kept)
+
+
+@lru_cache(maxsize=4096)
+def _cell(value: float | str | None) -> str:
+    return "?" if value is None else to_cell(value) if isinstance(value, str) else str(value)
+
+
+def fasta_records(
+    rows: list[list[Any]], start: int, names: Sequence[str] | None, kept: Kept | None
+) -> bytes:
+    """Rows of letters and None. Those without a name are numbered, the first as `start` + 1."""
+    records = []
+    for row, letters in enumerate(rows):
+        title = _title(row, names, kept) or f"sample_{start + row + 1}"
+        records.append(f">{title}\n{''.join(letter or '?' for letter in letters)}\n")
+    return "".join(records).encode()
+
+
 def csv_numbers(numbers: Array, kept: Kept | None) -> bytes:
     return _with_kept("".join(f"{number:.10g}\n" for number in numbers.tolist()).encode(), kept)
 
@@ -36,10 +59,14 @@ def glyph_blocks(
     grid[..., :-1] = _characters(values, ".#").reshape(-1, *shape)
     blocks = []
     for row, picture in enumerate(grid):
-        parts = dict.fromkeys([names[row] if names else "", *(kept[row] if kept else ())])
-        title = escape(" ".join(filter(None, parts)))
+        title = _title(row, names, kept)
         blocks.append((f"> {title}\n" if title else "").encode() + picture.tobytes() + b"\n")
     return b"".join(blocks)
+
+
+def _title(row: int, names: Sequence[str] | None, kept: Kept | None) -> str:
+    parts = dict.fromkeys([names[row] if names else "", *(kept[row] if kept else ())])
+    return escape(" ".join(filter(None, parts)))
 
 
 def _characters(values: Array, pair: str) -> Array:

@@ -11,16 +11,28 @@ import numpy as np
 
 from rbmcli.core.arrays import Array
 from rbmcli.core.coding import Coding
+from rbmcli.core.column_types import Bits, Spins
 from rbmcli.core.errors import RbmError
-from rbmcli.io.array_output import SAVERS, ArraySink, array_sink
+from rbmcli.io.array_output import SAVERS, ArraySink, array_sink, compact
 from rbmcli.io.files import is_stream, writing
 from rbmcli.io.image_output import ImageSink, image_sink
+from rbmcli.io.spelling import brightness, decode_cells, spelt_blocks
 from rbmcli.io.table import quoted
-from rbmcli.io.text_output import Kept, csv_header, csv_numbers, csv_rows, glyph_blocks
+from rbmcli.io.text_output import (
+    Kept,
+    csv_cells,
+    csv_header,
+    csv_numbers,
+    csv_rows,
+    fasta_records,
+    glyph_blocks,
+)
 
-FORMATS = ("csv", "glyphs", "images", *SAVERS)
+FORMATS = ("csv", "glyphs", "fasta", "images", *SAVERS)
 # None stands for the data's own kind of text.
-_SUFFIXES = {".csv": "csv", ".txt": None, ".hdf5": "h5"} | {f".{name}": name for name in SAVERS}
+_SUFFIXES = {".csv": "csv", ".txt": None, ".fasta": "fasta", ".fa": "fasta", ".hdf5": "h5"}
+_SUFFIXES |= {f".{name}": name for name in SAVERS}
+_OWN_TEXT = {"table": "csv", "glyphs": "glyphs", "fasta": "fasta"}
 
 
 class _TextSink:
@@ -42,30 +54,71 @@ class RowWriter:
     ) -> None:
         self._sink, self._coding, self._format = sink, coding, format
         self._kept_names = kept_names
-        self._needs_header = coding.names is not None
+        self._written = 0
 
     def write(
         self, values: Array, names: Sequence[str] | None = None, kept: Kept | None = None
     ) -> None:
-        """Add rows of 0, 1 and NaN."""
+        """Add rows of units, with NaN in a missing cell."""
         if len(values) == 0:
             return
         if isinstance(self._sink, ArraySink):
-            self._sink.add(_spelt(values, self._coding), names, kept)
+            self._add_arrays(self._sink, values, names, kept)
         elif isinstance(self._sink, ImageSink):
-            self._sink.add(values, ["_".join(cells) for cells in kept] if kept else names)
-        elif self._format == "glyphs":
-            self._sink.send(glyph_blocks(values, picture_shape(self._coding), names, kept))
+            kept = self._captions(values, kept)
+            names = ["_".join(cells) for cells in kept] if kept else names
+            self._sink.add(brightness(values, self._coding), names)
         else:
-            self._sink.send(self._header(kept) + csv_rows(values, self._coding.levels, kept))
+            self._sink.send(self._text(values, names, kept))
+        self._written += len(values)
+
+    def _add_arrays(
+        self, sink: ArraySink, values: Array, names: Sequence[str] | None, kept: Kept | None
+    ) -> None:
+        if self._coding.is_bits:
+            sink.add(_spelt_bits(values, self._coding), names, kept)
+            return
+        blocks = spelt_blocks(values, self._coding)
+        if self._coding.label:
+            sink.add_labels(compact([blocks.pop()]))
+        sink.add(compact(blocks), names, kept)
+
+    def _text(self, values: Array, names: Sequence[str] | None, kept: Kept | None) -> bytes:
+        coding = self._coding
+        if self._format == "glyphs":
+            pixels = np.round(brightness(values, coding))
+            return glyph_blocks(pixels, picture_shape(coding), names, self._captions(values, kept))
+        if self._format == "fasta":
+            rows = [row[: len(coding.columns)] for row in decode_cells(values, coding)]
+            return fasta_records(rows, self._written, names, self._captions(values, kept))
+        if len(coding.blocks) == 1 and isinstance(block := coding.blocks[0], Bits | Spins):
+            return self._header(kept) + csv_rows(values, block.levels, kept)
+        rows = decode_cells(values, coding)
+        if (place := _label_place(coding)) is not None:
+            rows = [[*row[:place], row[-1], *row[place:-1]] for row in rows]
+        return self._header(kept) + csv_cells(rows, kept)
+
+    def _captions(self, values: Array, kept: Kept | None) -> Kept | None:
+        """The kept cells, after the label, for formats that have no column for it."""
+        if not (label := self._coding.label):
+            return kept
+        units = values[:, -len(label.categories) :]
+        texts = ["" if np.isnan(row[0]) else label.categories[row.argmax()] for row in units]
+        return [(text, *(kept[row] if kept else ())) for row, text in enumerate(texts)]
 
     def _header(self, kept: Kept | None) -> bytes:
-        if not self._needs_header:
+        if self._written or not (names := self._coding.names):
             return b""
-        self._needs_header = False
+        label = [self._coding.label.name] if self._coding.label else []
         count = len(kept[0]) if kept else 0
         extra = self._kept_names or [f"kept_{number + 1}" for number in range(count)]
-        return csv_header([*(self._coding.names or ()), *extra[:count]])
+        return csv_header([*names, *label, *extra[:count]])
+
+
+def _label_place(coding: Coding) -> int | None:
+    """Unnamed rows of the original width are read like the original, so its order must hold."""
+    is_whole = coding.width == len(coding.columns) + 1
+    return coding.label.column if coding.label and is_whole and not coding.names else None
 
 
 class ValueWriter:
@@ -84,11 +137,13 @@ def row_writer(
     target: str, coding: Coding, format: str | None = None, *, kept_names: Sequence[str] = ()
 ) -> Iterator[RowWriter]:
     """Write rows to "-" as they come, or to a file that appears when the block succeeds."""
-    format = output_format(target, format) or ("glyphs" if coding.glyphs else "csv")
+    format = output_format(target, format) or _OWN_TEXT[coding.layout]
+    if format == "fasta" and coding.layout != "fasta":
+        raise RbmError("Only sequences can be written as FASTA. Choose another -o or --to.")
     with (
         image_sink(target, picture_shape(coding))
         if format == "images"
-        else _sink(target, format, coding.shape or (coding.units,), coding.names)
+        else _sink(target, format, coding.shape or (len(coding.columns),), coding.names)
     ) as sink:
         yield RowWriter(sink, coding, format, kept_names)
 
@@ -96,7 +151,7 @@ def row_writer(
 @contextmanager
 def value_writer(target: str, format: str | None = None) -> Iterator[ValueWriter]:
     format = output_format(target, format) or "csv"
-    if format in ("glyphs", "images"):
+    if format in ("glyphs", "fasta", "images"):
         raise RbmError(f"Numbers cannot be written as {format}. Choose another -o or --to.")
     with _sink(target, format, (), None) as sink:
         yield ValueWriter(sink)
@@ -135,20 +190,12 @@ def _text_sink(target: str) -> Iterator[_TextSink]:
 
 def picture_shape(coding: Coding) -> tuple[int, int]:
     """The data's shape, or else a square, or else one line."""
-    side = math.isqrt(coding.units)
-    return coding.shape or ((side, side) if side * side == coding.units else (1, coding.units))
+    count = len(coding.columns)
+    side = math.isqrt(count)
+    return coding.shape or ((side, side) if side * side == count else (1, count))
 
 
-def as_cells(values: Array, coding: Coding) -> list[list[int | None]]:
-    """Rows in the coding's own values, with None for a missing cell."""
-    unknown = np.isnan(values)
-    cells = _spelt(np.where(unknown, 0, values), coding).astype(object)
-    cells[unknown] = None
-    rows: list[list[int | None]] = cells.tolist()
-    return rows
-
-
-def _spelt(values: Array, coding: Coding) -> Array:
+def _spelt_bits(values: Array, coding: Coding) -> Array:
     """Bytes where the rows are whole, and floats where NaN is needed."""
     off, on = coding.levels
     spelt: Array = off + (on - off) * np.asarray(values, np.float32)
