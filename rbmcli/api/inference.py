@@ -58,7 +58,7 @@ def _likeliest(block: Block, means: Floats) -> Floats:
         return np.reshape(best == np.arange(block.width), means.shape)
     if isinstance(block, Numbers) or (isinstance(block, Greys) and block.threshold is None):
         return means
-    return np.where(means > 0, 1, -1) if isinstance(block, Spins) else means > 0.5
+    return np.where(means > 0, 1, -1) if isinstance(block, Spins) else np.where(means > 0.5, 1, 0)
 
 
 def probabilities(batches: Iterable[Batch], coding: Coding) -> Iterator[Batch]:

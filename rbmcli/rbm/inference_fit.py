@@ -53,4 +53,5 @@ class LabelledFit(Fit):
         if bias is None:
             bias = self.rbm.visible.base.field_for(self._visible / self.rows, self.rows)
         log_prior = bias[self._label] - np.logaddexp.reduce(bias[self._label])
-        return super().independent_log_likelihood(bias) - self._guesses @ log_prior / self.rows
+        guessed = float(self._guesses @ log_prior) / self.rows
+        return super().independent_log_likelihood(bias) - guessed
