@@ -1,12 +1,21 @@
 """Comparing samples with the data that a model was trained on."""
 
+import logging
+from functools import partial
 from typing import Any
 
+import numpy as np
+
+from rbmcli.core.coding import Coding
+from rbmcli.core.column_types import Greys, Numbers
 from rbmcli.core.errors import RbmError
 from rbmcli.core.rows import Rows
 from rbmcli.core.seeds import generator
-from rbmcli.io.data import ReadOptions, Source, read_dataset
+from rbmcli.io.data import ReadOptions, Source, Typing, read_dataset
+from rbmcli.io.table import listed
 from rbmcli.rbm import comparison
+
+log = logging.getLogger(__name__)
 
 FEWEST_ROWS = 20  # With fewer, even wholesale copying could be luck.
 _DEFAULTS = ReadOptions()
@@ -20,14 +29,17 @@ def compare(
     seed: int = 0,
 ) -> dict[str, Any]:
     """`reading` describes the data and the test rows. Samples are read as this package prints."""
-    known = read_dataset(data, reading)
+    known = read_dataset(data, reading, typing=Typing())
+    _check_comparable(known.coding)
     drawn = read_dataset(samples, coding=known.coding).rows
     real = None if test is None else read_dataset(test, reading, coding=known.coding).rows
     _require(known.rows, 2 * FEWEST_ROWS, "the data")
     _require(drawn, FEWEST_ROWS, "the samples")
     if real is not None:
         _require(real, FEWEST_ROWS, "the test data")
-    result = comparison.compare(known.rows, drawn, real, generator(seed, "compare"))
+    as_bits = partial(_as_bits, coding=known.coding, random=generator(seed, "compare greys"))
+    sides = as_bits(known.rows), as_bits(drawn), real and as_bits(real)
+    result = comparison.compare(*sides, generator(seed, "compare"))
     return {
         "rows": result.rows,
         "baseline": "split" if real is None else "test",
@@ -37,6 +49,26 @@ def compare(
         "correlations_agree": result.correlations_agree,
         "copying": result.copying,
     }
+
+
+def _check_comparable(coding: Coding) -> None:
+    spans = (span for block, span, _ in coding.spans() if isinstance(block, Numbers))
+    if numbers := [str(column + 1) for span in spans for column in coding.columns[span]]:
+        raise RbmError(
+            f"Rows are compared by the cells that differ, so real numbers cannot be: column "
+            f"{listed(numbers)}. Leave such columns out with --ignore."
+        )
+    if any(isinstance(block, Greys) for block in coding.blocks):
+        log.info("Each grey is drawn as a bit, as in training.")
+
+
+def _as_bits(rows: Rows, coding: Coding, random: np.random.Generator) -> Rows:
+    """Greys are drawn. Spins, bits and categories' units stay on or off."""
+    if rows.is_bits:
+        return rows
+    has_greys = any(isinstance(block, Greys) for block in coding.blocks)
+    bits = (chunk > (random.random(chunk.shape) if has_greys else 0) for chunk in rows.chunks())
+    return Rows.concatenate([Rows.from_array(chunk) for chunk in bits])
 
 
 def _require(rows: Rows, fewest: int, name: str) -> None:

@@ -104,7 +104,8 @@ def _highest_beyond_chance(trace: Trace) -> float:
     figures = [1.0]
     if differ_beyond_chance(np.dstack([energy > energy.mean(), spread > spread.mean()])).any():
         figures.append(float(split_r_hat(energy)))
-    if (suspects := differ_beyond_chance(trace.rows)).any():
+    above = trace.rows > trace.rows.mean(axis=(0, 1))  # bits, whatever the type of unit
+    if (suspects := differ_beyond_chance(above)).any():
         figures.append(_highest(split_r_hat(trace.rows[..., suspects])))
     return _highest(np.array(figures))
 

@@ -81,7 +81,7 @@ def brightness(values: Array, coding: Coding) -> Floats:
     for block, _, units in list(coding.spans())[: len(coding.column_blocks)]:
         if isinstance(block, Categories):
             raise RbmError(
-                "Categories cannot be drawn as pictures. Use CSV, or give grey images their --shape."
+                "Categories cannot be drawn as pictures. Give grey images their --shape."
             )
         reach = 2 if isinstance(block, Numbers) else 1
         part = values[:, units]

@@ -36,7 +36,7 @@ def write_trace(target: str, trace: Trace, coding: Coding) -> None:
 def _own_values(rows: Array, coding: Coding) -> Array:
     if coding.is_bits:
         off, on = np.array(coding.levels, np.int16)
-        return np.where(rows > 0, on, off)
+        values: Array = np.where(rows > 0, on, off)
+        return values
     offsets, slopes = unit_lines(coding)
-    values: Array = offsets + slopes * rows
-    return values
+    return np.asarray(offsets + slopes * rows)

@@ -11,8 +11,9 @@ from rbmcli.core.coding import Coding
 from rbmcli.core.column_types import PIXELS, SPINS, Bits
 from rbmcli.core.errors import RbmError
 from rbmcli.io.data import read_dataset, read_numbers, stream_rows
+from rbmcli.io.spelling import decode_cells
 from rbmcli.io.text_safety import from_cell, printable, to_cell
-from rbmcli.io.writers import as_cells, row_writer, value_writer
+from rbmcli.io.writers import row_writer, value_writer
 
 VALUES = np.array([[1, 0, 0, 1], [0, 1, 1, 1], [1, np.nan, 0, 0]], np.float32)
 FOUR = (0, 1, 2, 3)
@@ -79,7 +80,7 @@ def test_an_unknown_suffix_is_refused_on_entry(tmp_path):
 
 
 def test_cells_for_json():
-    assert as_cells(VALUES[2:], Coding.spins(4)) == [[1, None, -1, -1]]
+    assert decode_cells(VALUES[2:], Coding.spins(4)) == [[1, None, -1, -1]]
 
 
 @settings(derandomize=True, max_examples=200, database=None, deadline=None)
