@@ -50,7 +50,7 @@ def read_training_data(
         data,
         held_out,
         by_identity if given is None else by_identity * given,
-        held_out and sequence_weights(held_out, identity, "held-out sequences"),
+        sequence_weights(held_out, identity, "held-out sequences") if held_out else None,
     )
 
 
