@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from rbmcli.core.errors import RbmError
 from rbmcli.rbm.units.layer import Layer
 
-LABEL_WEIGHT = 2.0
+LABEL_WEIGHT = 20.0
 HELD_OUT_SHARE = 0.1
 MOST_HELD_OUT = 2000
 # Fewer rows than this cannot spare enough to judge a model by.
