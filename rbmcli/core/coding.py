@@ -112,6 +112,7 @@ class Coding:
         count = len(self.columns)
         share = count if count == self.width else f"{count} of {self.width}"
         noun = "sites" if self.layout == "fasta" else "named columns" if self.names else "columns"
+        noun = noun.removesuffix("s") if self.width == 1 else noun
         return f"{share} {noun} {what}{label}"
 
     def to_json(self) -> dict[str, Any]:

@@ -62,7 +62,9 @@ def label_file(
             raise RbmError("The model has no label. Drop --labels, or train with it.")
         is_column = columns.label_column(table, options) is not None
         return None if is_column else LabelFile(options.labels, options)
-    if coding and coding.label and isinstance(source, str | Path):
+    if not coding or not coding.label or columns.matched_label(table, options, coding) is not None:
+        return None
+    if isinstance(source, str | Path):
         path, array = split_array_name(source)
         if array in (None, "samples") and path.endswith(_ARRAY_SUFFIXES) and is_regular(path):
             try:

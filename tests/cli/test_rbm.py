@@ -74,7 +74,7 @@ def test_import_turns_weights_that_are_stored_hidden_by_visible(run, small):
         ("rbm train absent.csv --force", None, 1, "absent.csv"),
         ("rbm train --force", "", 1, "empty"),
         ("rbm train --force", "0,1\n0,1,1\n0,1\n", 1, "line 2"),
-        ("rbm train --force", "0,1\n0,x\n", 1, '"x"'),
+        ("rbm train --force --units binary", "0,1\n0,x\n", 1, '"x"'),
         ("rbm train", "0,1\n1,0\n", 1, "--force"),
         ("rbm train rbm.h5 -o new.h5", None, 1, "model"),
         ("rbm train --force --hidden 0", "0,1\n", 2, "--hidden"),
