@@ -24,7 +24,7 @@ PLANTED = {(2, 17), (5, 12), (8, 19)}
 @pytest.fixture(scope="module")
 def model(tmp_path_factory):
     path = tmp_path_factory.mktemp("family") / "rbm.h5"
-    line = f"train {FAMILY} -o {path} --hidden 16 --updates 1000 --gibbs-steps 2 --seed 1"
+    line = f"train {FAMILY} -o {path} --hidden 16 --updates 2500 --gibbs-steps 1 --seed 1"
     line += " --valid-share 0 --chains 32 --batch-size 32"
     result = CliRunner().invoke(main.rbm, line.split(), catch_exceptions=False)
     assert "at 80% identity, 500 sequences count as" in result.stderr
