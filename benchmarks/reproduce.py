@@ -79,17 +79,17 @@ def imputation(data: Path, model: Path) -> Iterator[tuple[str, ...]]:
         np.loadtxt(data / "density" / f"mushrooms.{part}.data", delimiter=",")
         for part in ("train", "test")
     )
-    rng, options = np.random.default_rng(0), "--updates 4000"
+    rng = np.random.default_rng(0)
     seen, gaps, filled = (model.with_name(f"{name}.npy") for name in ("seen", "gaps", "filled"))
     hidden = rng.random(test.shape) < 0.2
     np.save(gaps, np.where(hidden, np.nan, test))
     baseline = (test != (rows.mean(axis=0) > 0.5))[hidden].sum()
     for share in (0, 0.2):
         np.save(seen, np.where(rng.random(rows.shape) < share, np.nan, rows))
-        took = train(seen, model, *options.split())
+        took = train(seen, model)
         rbm("impute", gaps, "-m", model, "-o", filled)
         errors = f"{(np.load(filled) != test).sum() / baseline:.3f} of the mode's errors"
-        yield f"mushrooms, {share:.0%} missing in training", f"`{options}`", took, errors, "0.333"
+        yield f"mushrooms, {share:.0%} missing in training", "defaults", took, errors, "0.333"
 
 
 def genomes(data: Path, model: Path) -> Iterator[tuple[str, ...]]:
