@@ -174,6 +174,11 @@ _READING = {
     ),
     "ignore": click.option("--ignore", metavar="LIST", help="Leave these columns out."),
     "missing": click.option("--missing", metavar="VALUE", help="A value that means unknown."),
+    "header": click.option(
+        "--header/--no-header",
+        default=None,
+        help="Whether a text table's first line names the columns.  [default: by content]",
+    ),
     "encoding": encoding,
     "shape": shape,
     "format": click.option(

@@ -8,7 +8,7 @@ import numpy as np
 
 from rbmcli.core.arrays import Array
 from rbmcli.core.errors import RbmError
-from rbmcli.io.readers.dialect import Record, find_delimiter, records
+from rbmcli.io.readers.dialect import OpenQuoteError, Record, find_delimiter, records
 from rbmcli.io.readers.layout import Layout, find_layout, is_comment
 from rbmcli.io.readers.source import PREFIX_LINES, Input
 from rbmcli.io.table import Chunk, Request, Table
@@ -19,12 +19,11 @@ def read(data: Input, request: Request) -> Iterator[Table]:
     lines = data.first_lines
     filled = (line for line in lines if line.strip() and not line.startswith("# "))
     delimiter = find_delimiter(list(islice(filled, PREFIX_LINES)), request)
-    found = (row for row in records(lines, 1, delimiter, request.name) if row.text[:2] != "# ")
-    layout = find_layout(list(islice(found, PREFIX_LINES)), delimiter, request)
+    layout = find_layout(_first_records(lines, delimiter, request.name), delimiter, request)
     yield Table(
         request.name,
         layout.width,
-        _chunks(data.text_blocks(), delimiter, layout, request.name),
+        _chunks(data.text_blocks(), delimiter, layout, request),
         place="line",
         header=layout.header,
         indexed=layout.indexed,
@@ -32,16 +31,50 @@ def read(data: Input, request: Request) -> Iterator[Table]:
     )
 
 
-def _chunks(blocks: Iterator[str], delimiter: str, layout: Layout, name: str) -> Iterator[Chunk]:
-    line = layout.first_line
+def _first_records(lines: list[str], delimiter: str, name: str) -> list[Record]:
+    found: list[Record] = []
+    rows = (r for r in records(lines, 1, delimiter, name) if not r.text.lstrip().startswith("# "))
+    try:
+        found.extend(islice(rows, PREFIX_LINES))
+    except OpenQuoteError:
+        if len(found) < 2:  # otherwise it is met again, with the lines that may close it
+            raise
+    return found
+
+
+def _chunks(
+    blocks: Iterator[str], delimiter: str, layout: Layout, request: Request
+) -> Iterator[Chunk]:
+    line, text = layout.first_line, ""
+    empty: list[Record] = []
     for position, block in enumerate(blocks):
-        text = block.split("\n", line - 1)[-1] if position == 0 else block
+        text += block.split("\n", line - 1)[-1] if position == 0 else block
         count = text.count("\n")
-        if (digits := _single_digits(text, delimiter, layout.width)) is not None:
+        if not empty and (digits := _single_digits(text, delimiter, layout.width)) is not None:
             yield Chunk(digits, range(line, line + count))
-        elif rows := _rows(text, line, delimiter, layout.width, name):
-            yield Chunk(np.array([row.cells for row in rows], object), [row.line for row in rows])
-        line += count
+        else:
+            try:
+                rows = empty + _rows(text, line, delimiter, layout.width, request.name)
+            except OpenQuoteError:
+                continue
+            rows, empty = _settle_empty(rows, keep=request.coding is not None)
+            if rows:
+                yield Chunk(np.array([r.cells for r in rows], object), [r.line for r in rows])
+        line, text = line + count, ""
+    _rows(text, line, delimiter, layout.width, request.name)  # raises if a quote is still open
+
+
+def _settle_empty(rows: list[Record], keep: bool) -> tuple[list[Record], list[Record]]:
+    """The rows to pass on, and the empty ones at the end, which count only if more follow.
+
+    A model's results must line up with the rows, so there ",," is a row of missing cells.
+    """
+    if not keep:
+        return [row for row in rows if not row.is_empty], []
+    end = len(rows)
+    while end and rows[end - 1].is_empty:
+        end -= 1
+    return rows[:end], rows[end:]
 
 
 def _single_digits(text: str, delimiter: str, width: int) -> Array | None:
@@ -63,6 +96,7 @@ def _single_digits(text: str, delimiter: str, width: int) -> Array | None:
 def _rows(text: str, first: int, delimiter: str, width: int, name: str) -> list[Record]:
     found = records(text.split("\n")[:-1], first, delimiter, name)
     rows = [row for row in found if not is_comment(row, width)]
+    rows = [row for row in rows if len(row.cells) == width or not row.is_empty]
     for row in rows:
         if len(row.cells) > width and not any(map(str.strip, row.cells[width:])):
             del row.cells[width:]

@@ -4,6 +4,8 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
 from typing import NamedTuple
 
 from rbmcli.core.errors import RbmError
@@ -21,36 +23,47 @@ class Record(NamedTuple):
     cells: list[str]
     text: str  # its first line, unsplit
 
+    @property
+    def is_empty(self) -> bool:
+        return not any(map(str.strip, self.cells))
+
+
+class OpenQuoteError(RbmError):
+    """The lines ended inside a quoted cell, which later lines may close."""
+
 
 def find_delimiter(lines: list[str], request: Request) -> str:
-    """The separator that makes the most of the last lines into numbers."""
-    filled = [text for line in lines if (text := line.strip()).strip(",;")]
-    sample = [line for line in filled if not line.startswith("#")][-SAMPLE_LINES:] or filled
-    bare = sum(bool(re.fullmatch(r"[01?]{2,}", line)) for line in sample)
+    """The separator that splits the lines most evenly. Spaces are the last resort."""
+    filled = [line for line in lines if line.strip().strip(",;")]
+    sample = [line for line in filled if not line.lstrip().startswith("#")] or filled
+    bare = sum(bool(re.fullmatch(r"[01?]{2,}", line.strip())) for line in sample)
     if not request.any_numbers and bare and 2 * bare >= len(sample):
         return BARE
-    scores = {delimiter: _score(sample, delimiter) for delimiter in DELIMITERS}
-    best = max(scores, key=scores.__getitem__)
-    return best if scores[best] else ","
+    scores = {mark: _evenness(sample, mark) for mark in DELIMITERS}
+    others = [mark for mark in DELIMITERS if mark != "," and scores[mark][0] >= scores[","][0] > 0]
+    if decimal := [mark for mark in others if _has_decimal_commas(sample[-1], mark)]:
+        return decimal[0]
+    best = max(DELIMITERS[:-1], key=lambda mark: (scores[mark][0], mark == "\t", scores[mark][1]))
+    return best if scores[best][0] else SPACES if scores[SPACES][0] else ","
 
 
-def _score(lines: list[str], delimiter: str) -> float:
-    total = 0.0
-    for line in lines:
-        row = _split(line[:2000], delimiter)
-        if len(row) > 1:
-            total += 0.001 + sum(not cells.is_text(cell) for cell in row) / len(row)
-    return total
+def _evenness(lines: list[str], delimiter: str) -> tuple[int, int]:
+    """How many records have the usual width, and that width; zeros for a single column."""
+    rows: list[Record] = []
+    with suppress(RbmError):
+        rows.extend(islice(records(lines, 1, delimiter, ""), SAMPLE_LINES))
+    if not rows or (width := usual_width(rows)) == 1:
+        return 0, 0
+    return sum(len(row.cells) == width for row in rows), width
 
 
-def _split(line: str, delimiter: str) -> list[str]:
-    if delimiter == SPACES:
-        return line.split()
-    return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+def _has_decimal_commas(line: str, delimiter: str) -> bool:
+    found = [cell for cell in line.split(delimiter) if "," in cell]
+    return all(re.search(r"\d,\d", cell) and not cells.is_text(cell) for cell in found)
 
 
 def records(lines: list[str], first: int, delimiter: str, name: str) -> Iterator[Record]:
-    """The lines' records, without the blank ones. `first` numbers the first line."""
+    """The lines' records, without blank lines. `first` numbers the first line."""
     position = 0
     while position < len(lines):
         text, used = lines[position], 1
@@ -60,7 +73,7 @@ def records(lines: list[str], first: int, delimiter: str, name: str) -> Iterator
             row = list(text.strip())
         else:
             row = text.split(None if delimiter == SPACES else delimiter)
-        if any(map(str.strip, row)):
+        if len(row) > 1 or text.strip():
             yield Record(first + position, row, text)
         position += used
 
@@ -75,8 +88,10 @@ def _unquoted(lines: list[str], start: int, delimiter: str, where: str) -> tuple
     try:
         return next(reader), reader.line_num
     except csv.Error as error:
-        raise RbmError(f"{where}: a quotation mark is not closed properly ({error}).") from error
+        kind = OpenQuoteError if "end of data" in str(error) else RbmError
+        raise kind(f"{where}: a quotation mark is not closed properly ({error}).") from error
 
 
 def usual_width(rows: list[Record]) -> int:
-    return Counter(len(row.cells) for row in rows).most_common(1)[0][0]
+    """In a tie the later rows win, since titles come first."""
+    return Counter(len(row.cells) for row in reversed(rows)).most_common(1)[0][0]

@@ -1,29 +1,34 @@
 """Telling a text table's title, header, index column and rows apart, from its first lines."""
 
 import logging
-import math
-from collections.abc import Sequence
+import re
 from dataclasses import dataclass
-from itertools import pairwise
 
-from rbmcli.core.column_types import SPELLINGS
 from rbmcli.io import cells
 from rbmcli.io.decoding import no_rows
 from rbmcli.io.readers.dialect import BARE, SPACES, Record, usual_width
+from rbmcli.io.readers.header import (
+    INDEX_NAMES,
+    LEVELS,
+    holds_stored_names,
+    is_counting,
+    judge,
+    labels_rows,
+)
 from rbmcli.io.table import Request, quoted
 from rbmcli.io.text_safety import from_cell
 
 log = logging.getLogger(__name__)
 
-_LEVELS = {level for levels in SPELLINGS for level in levels}
-_INDEX_NAMES = ("", "Unnamed: 0")
+Header = tuple[str, ...] | None
+_THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 
 
 @dataclass(frozen=True)
 class Layout:
     width: int
     first_line: int  # of the rows
-    header: tuple[str, ...] | None
+    header: Header
     indexed: bool
     margins: tuple[int, ...]
 
@@ -37,167 +42,140 @@ def is_comment(record: Record, width: int) -> bool:
 
 
 def find_layout(records: list[Record], delimiter: str, request: Request) -> Layout:
-    rows = [record for record in records if not record.text.lstrip().startswith("# ")]
-    judge = _Judge(request, delimiter)
-    if not (body := [row for row in rows if judge.looks_like_data(row)] or rows):
+    if not (rows := [row for row in records if not row.is_empty]):
         raise no_rows(request.name)
-    width = usual_width(body)
+    width = usual_width([row for row in rows if not is_comment(row, -1)] or rows)
     rows = [row for row in rows if not is_comment(row, width)]
-    header, rows = judge.split_preamble(rows, width)
-    if not rows:
+    header, body = _Preamble(request, delimiter, width).split(rows)
+    if not body:
         raise no_rows(request.name)
-    body = [row for row in rows if len(row.cells) == width]
-    indexed = header is not None and header[0] in _INDEX_NAMES and _labels_rows(body)
+    above = max((row.line for row in rows if row.line < body[0].line), default=0)
+    first_line = next(r.line for r in records if r.line > above and (r.is_empty or r is body[0]))
+    body = [row for row in body if len(row.cells) == width]
+    indexed = header is not None and header[0] in INDEX_NAMES and labels_rows(body)
     margins = _margins(header, body, width)
     if margins and header is None and request.coding is None:
         log.info("%s: column %d is empty, and is left out.", request.name, margins[0] + 1)
-    if header and _is_counting([name for name in header if name not in _INDEX_NAMES]):
+    if header and is_counting([name for name in header if name not in INDEX_NAMES]):
         header = None
-    return Layout(width, rows[0].line, header, indexed, margins)
+    _warn_of_thousands(body, request)
+    return Layout(width, first_line, header, indexed, margins)
 
 
-class _Judge:
-    def __init__(self, request: Request, delimiter: str) -> None:
-        self._request, self._delimiter = request, delimiter
-        self._missing = request.options.missing
-        self._stored = set(request.coding.names or ()) if request.coding else set()
+class _Preamble:
+    """The lines above the rows."""
 
-    def looks_like_data(self, row: Record) -> bool:
-        return 2 * sum(map(self._is_value, row.cells)) >= len(row.cells)
+    def __init__(self, request: Request, delimiter: str, width: int) -> None:
+        self._request, self._delimiter, self._width = request, delimiter, width
 
-    def split_preamble(
-        self, rows: list[Record], width: int
-    ) -> tuple[tuple[str, ...] | None, list[Record]]:
+    def split(self, rows: list[Record]) -> tuple[Header, list[Record]]:
         """The header, if there is one, and the rows after it."""
         for position, row in enumerate(rows):
-            rest = [other for other in rows[position + 1 :] if len(other.cells) == width]
+            after = rows[position + 1 :]
+            rest = [other for other in after if len(other.cells) == self._width]
             names = tuple(map(from_cell, row.cells))
-            if len(names) == width - 1 and self._lacks_index_name(row, rest):
-                return ("", *names), rows[position + 1 :]
-            if len(names) == width and rest and self._has_units_below(row, rest[0]):
-                self._note(rows[position + 1], "units")
-                return names, rows[position + 2 :]
-            if self._is_title(row, rest, width):
-                self._note(row, "a title")
-            elif len(names) == width and self._is_header(names, rest):
-                return names, rows[position + 1 :]
-            else:
-                return None, rows[position:]
+            if self._lacks_index_name(row, rest):
+                return ("", *names), after
+            if rest and self._has_units_below(row, rest[0]):
+                self._note(after[0], "units")
+                return names, after[1:]
+            if not self._is_title(row, rest):
+                return (names, after) if self._is_header(row, rest) else (None, rows[position:])
+            self._note(row, "a title")
         return None, []
 
     def _note(self, row: Record, role: str) -> None:
         name = self._request.name
         log.info("%s: line %d is skipped as %s: %s", name, row.line, role, quoted(row.text))
 
+    def _is_header(self, row: Record, rest: list[Record]) -> bool:
+        if self._delimiter == BARE or len(row.cells) != self._width:
+            return False
+        if self._request.options.header is not None:
+            return self._request.options.header
+        is_header, sure = judge(row, rest, self._request)
+        if not sure:
+            role, option = ("the header", "--no-header") if is_header else ("a row", "--header")
+            log.warning(
+                "%s: line %d could be names or values, and is read as %s. If not, pass %s.",
+                *(self._request.name, row.line, role, option),
+            )
+        return is_header
+
     def _has_units_below(self, row: Record, below: Record) -> bool:
-        """Names over a line such as "-,-,-" or "(y/n),(y/n)"."""
+        """Names over a line such as "-,-,-" or "(y/n),(cm)"."""
         units = [cell.strip() for cell in below.cells if cell.strip()]
         return (
-            all(map(cells.is_text, [*row.cells[1:], *units]))
-            and len(set(row.cells)) == len(row.cells) > 1
-            and all(unit == "-" or unit[0] in "([" for unit in units)
+            self._request.options.header is not False
+            and all(map(cells.is_text, [*row.cells[1:], *units]))
+            and all(len(cell) > 1 or cell.islower() for cell in row.cells[1:])  # not residues
+            and len(set(row.cells)) == len(row.cells) == self._width > 1
+            and all(re.fullmatch(r"-+|\([^,]*\)|\[[^,]*\]", unit) for unit in units)
         )
 
     def _lacks_index_name(self, row: Record, rest: list[Record]) -> bool:
         """R's write.table names every column but the first."""
+        labels = [other.cells[0] for other in rest]
         return (
             bool(rest)
-            and all(cells.is_text(cell) for cell in row.cells)
-            and len(row.cells) > 1
-            and _labels_rows(rest)
-            and all(map(self._is_bit, rest[0].cells[1:]))
-            and self._delimiter != BARE
-        )
-
-    def _is_title(self, row: Record, rest: list[Record], width: int) -> bool:
-        if self._delimiter == BARE:
-            return not self.looks_like_data(row)
-        filled = [cell for cell in row.cells if cell.strip()]
-        if not rest or not cells.is_text(filled[0], self._missing):
-            return False
-        if len(row.cells) != width:
-            if self._is_ragged_header(row, rest[0]):
-                return False
-            allowed = len(filled) // 3 if self._delimiter == SPACES else 0  # "Survey wave 1"
-            return sum(map(self._is_value, filled)) <= allowed
-        following = tuple(map(from_cell, rest[0].cells))
-        if len(filled) == 1 and row.cells[0].strip() and width > 1:  # padded by a spreadsheet
-            return self._request.coding is None or self._is_header(following, rest[1:])
-        # The lower of two lines of words is the header, where the rows below hold numbers.
-        words = not any(map(self._is_value, [*filled, *following]))
-        return words and any(map(self.looks_like_data, rest))
-
-    def _is_ragged_header(self, row: Record, below: Record) -> bool:
-        """Names right above the rows, one too many or too few: skipping them would hide a fault."""
-        return (
-            self._delimiter != SPACES
-            and below.line == row.line + 1
-            and len(row.cells) > 1
-            and abs(len(row.cells) - len(below.cells)) == 1
+            and len(row.cells) == self._width - 1 > 1
             and all(map(cells.is_text, row.cells))
-            and self.looks_like_data(below)
+            and rest[0].line == row.line + 1
+            and len(set(labels)) == len(labels)
+            and (is_counting(labels, 1) or rest[0].text[0] == '"' or cells.is_text(labels[0]))
+            and not self._starts_with_header(rest)
         )
 
-    def _is_header(self, names: tuple[str, ...], rest: list[Record]) -> bool:
+    def _is_title(self, row: Record, rest: list[Record]) -> bool:
+        filled = [cell for cell in row.cells if cell.strip()]
         if self._delimiter == BARE:
+            return 2 * sum(cell in "01?" for cell in filled) < len(row.cells)
+        if not rest or not cells.is_text(filled[0], self._request.options.missing):
             return False
-        if self._stored and self._stored <= set(names):
-            return True
-        if names[0] in _INDEX_NAMES and _is_counting(names[1:]) and rest and _labels_rows(rest):
-            return True
-        judged = [names[column] for column in self._value_columns(rest) or range(len(names))]
-        judged = [name for name in judged if not math.isnan(cells.number(name, self._missing))]
-        values = [name for name in judged if not cells.is_text(name)]
-        if all(name.lower() in cells.WORDS for name in values):  # a column may be called "No"
-            return 2 * len(values) < len(judged)
-        return bool(rest) and self._are_numbered(values, len(judged) > len(values), rest)
-
-    def _are_numbered(self, values: list[str], has_text: bool, rest: list[Record]) -> bool:
-        """Whether numbers are names (0,1,2,... or positions) rather than a faulty row of bits."""
-        if self._request.any_numbers or not all(map(str.isdecimal, values)):
+        if holds_stored_names(list(map(from_cell, row.cells)), self._request.coding):
             return False
-        numbers = [int(value) for value in values]
-        if len(set(numbers)) < len(numbers) or set(numbers) <= _LEVELS:
-            return False
-        rising = all(left < right for left, right in pairwise(numbers))
-        plausible = rising if _LEVELS & set(numbers) else len(numbers) > 1 or has_text
-        return plausible and bool(self._value_columns(rest))
+        if len(row.cells) != self._width:
+            return self._starts_with_header(rest) or self._is_prose(row, filled, rest[0])
+        if not row.cells[-1].strip() and len(filled) <= max(1, self._width // 2):  # padded
+            above_numbers = not any(cells.is_text(other.cells[0]) for other in rest)
+            lone = len(filled) == 1 and above_numbers and self._request.coding is None
+            return lone or self._starts_with_header(rest)
+        # The lower of two lines of words is the header, where the rows below hold numbers.
+        words = all(map(cells.is_text, rest[0].cells)) and cells.is_text(filled[-1])
+        apart = rest[0].line > row.line + 1
+        return (words or apart) and self._starts_with_header(rest) and self._has_numbers(rest[1:])
 
-    def _value_columns(self, rows: list[Record]) -> list[int]:
-        columns = zip(*(row.cells for row in rows[:20]), strict=True)
-        return [
-            position
-            for position, column in enumerate(columns)
-            if 2 * sum(map(self._is_value, column)) > len(column)
-        ]
+    def _is_prose(self, row: Record, filled: list[str], below: Record) -> bool:
+        """Whether a line of another width is a title, rather than a faulty row or header."""
+        bits = sum(cells.number(cell) in LEVELS for cell in filled)
+        if self._delimiter == SPACES:
+            return bits <= len(filled) // 3  # "Survey wave 1"
+        nearly_fits = len(filled) > 1 and abs(len(row.cells) - self._width) == 1
+        return not bits and not (nearly_fits and below.line == row.line + 1)
 
-    def _is_value(self, cell: str) -> bool:
-        if self._request.any_numbers:
-            return not cells.is_text(cell, self._missing)
-        return self._is_bit(cell)
+    def _starts_with_header(self, rows: list[Record]) -> bool:
+        return judge(rows[0], rows[1:], self._request).is_header
 
-    def _is_bit(self, cell: str) -> bool:
-        value = cells.number(cell, self._missing)
-        return value in _LEVELS or (math.isnan(value) and bool(cell.strip()))
-
-
-def _labels_rows(rows: list[Record]) -> bool:
-    """Whether the first column could be an index: it counts from 0, or holds more than bits."""
-    labels = [row.cells[0].strip() for row in rows]
-    values = [cells.number(label) for label in labels]
-    if all(value in _LEVELS or math.isnan(value) for value in values):
-        return _is_counting(labels)
-    return all(cells.is_text(label) or label.isdecimal() for label in labels)
+    def _has_numbers(self, rows: list[Record]) -> bool:
+        return any(not cells.is_text(cell) for row in rows for cell in row.cells if cell.strip())
 
 
-def _is_counting(texts: Sequence[str]) -> bool:
-    return all(text.strip() == str(count) for count, text in enumerate(texts))
-
-
-def _margins(header: tuple[str, ...] | None, rows: list[Record], width: int) -> tuple[int, ...]:
+def _margins(header: Header, rows: list[Record], width: int) -> tuple[int, ...]:
     def is_empty(column: int) -> bool:
         return not (header and header[column]) and not any(r.cells[column].strip() for r in rows)
 
     left = next((column for column in range(width) if not is_empty(column)), 0)
     right = next((column for column in reversed(range(width)) if not is_empty(column)), width)
     return (*range(left), *range(right + 1, width))
+
+
+def _warn_of_thousands(rows: list[Record], request: Request) -> None:
+    """1,234 may be a thousand times 1.234, unless a cell such as 0,5 shows what commas mean."""
+    found = [(row, c.strip()) for row in rows for c in row.cells if "," in c]
+    found = [(row, cell) for row, cell in found if not cells.is_text(cell)]
+    if found and all(_THOUSANDS.fullmatch(cell) for _, cell in found):
+        row, cell = found[0]
+        log.warning(
+            "%s, line %d: %s is read as %s. If commas mark thousands, save the file without them.",
+            *(request.name, row.line, cell, cell.replace(",", ".")),
+        )

@@ -22,6 +22,7 @@ LONGEST_LINE = 1 << 26
 
 # A line of a picture, or one that ends in a small number: the rows have begun.
 _ROW = re.compile(r"[#.?]+|[01?]+|-1|255|.*[,;\t ](-?[01]([.,]0*)?|255|\?|true|false|yes|no)", re.I)
+_TYPED_ROW = re.compile(r"(?![#>])(.*[,;\t])?-?\d[\d.]*([,;\t]|$)")  # a cell is a number
 
 
 class Input(io.RawIOBase):
@@ -105,4 +106,6 @@ class Input(io.RawIOBase):
 def _has_rows(lines: list[str]) -> bool:
     last = next((line.strip() for line in reversed(lines) if line.strip()), "")
     has_bits = re.search(r"(^|[,;\t ])-?[01?][,;\t ]", last) and not last.startswith(("#", ">"))
+    if _TYPED_ROW.match(last) and not last.count('"') % 2:
+        return True
     return len(lines) >= PREFIX_LINES or bool(has_bits or (_ROW.fullmatch(last) and last[0] != ">"))

@@ -1,0 +1,145 @@
+"""Whether a line names the columns, judged by the rows below it and by the model's coding."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+from rbmcli.core.coding import Coding
+from rbmcli.core.column_types import SPELLINGS, Categories
+from rbmcli.io import cells
+from rbmcli.io.readers.dialect import Record
+from rbmcli.io.table import Request
+from rbmcli.io.text_safety import from_cell
+
+LEVELS = {level for levels in SPELLINGS for level in levels}
+INDEX_NAMES = ("", "Unnamed: 0")
+
+
+class Verdict(NamedTuple):
+    is_header: bool
+    sure: bool = True
+
+
+@dataclass(frozen=True)
+class _Column:
+    """What is known of a column's values."""
+
+    numbers: frozenset[float]
+    texts: frozenset[str]
+    numeric: bool
+    repeats: bool  # so a text that it lacks is unusual
+
+
+def judge(row: Record, below: list[Record], request: Request) -> Verdict:
+    names = tuple(map(from_cell, row.cells))
+    if holds_stored_names(names, request.coding):
+        return Verdict(True)
+    if names[0] in INDEX_NAMES and is_counting(names[1:]) and below and labels_rows(below):
+        return Verdict(True)
+    missing = request.options.missing
+    pairs = zip(names, _columns(len(names), below, request), strict=True)
+    filled = [(name, c) for name, c in pairs if not math.isnan(cells.number(name, missing))]
+    if numeric := [(name, column) for name, column in filled if column.numeric]:
+        return _over_numbers(numeric, filled, request)
+    if not below and not request.coding:
+        return Verdict(bool(filled) and all(cells.is_text(name) for name, _ in filled))
+    return _over_texts(filled, has_gaps=not all(names[1:]))
+
+
+def holds_stored_names(names: Sequence[str], coding: Coding | None) -> bool:
+    return bool(coding and coding.names and set(coding.names) <= set(names))
+
+
+def _over_numbers(
+    numeric: list[tuple[str, _Column]], filled: list[tuple[str, _Column]], request: Request
+) -> Verdict:
+    """A word above numbers is a name, unless the rest of its line looks like a row."""
+    words = sum(cells.is_text(name) and name not in column.texts for name, column in numeric)
+    values = [(name, column) for name, column in numeric if not cells.is_text(name)]
+    known = sum(name in column.texts for name, column in filled)
+    if all(name.lower() in cells.WORDS for name, _ in values):  # a column may be called "No"
+        return Verdict(words > len(values) + known, sure=not (words and known))
+    if request.any_numbers or not all(name.isdecimal() for name, _ in values):
+        return Verdict(False)
+    return _numbered(values, has_words=words > 0, has_known=known > 0)
+
+
+def _numbered(values: list[tuple[str, _Column]], has_words: bool, has_known: bool) -> Verdict:
+    """Whether whole numbers are names (0,1,2,..., positions or years) or a row."""
+    numbers = [int(name) for name, _ in values]
+    seen = [column.numbers for _, column in values]
+    if len(set(numbers)) < len(numbers) or set(numbers) <= LEVELS or not all(seen):
+        return Verdict(False)
+    steps = {right - left for left, right in pairwise(numbers)}
+    rising = min(steps, default=1) > 0
+    if any(frozenset.union(*seen) <= set(levels) for levels in SPELLINGS):
+        return Verdict(rising if LEVELS & set(numbers) else len(numbers) > 1 or has_words)
+    foreign = [
+        not min(column) <= number <= max(column) or not any(x.is_integer() for x in column)
+        for number, column in zip(numbers, seen, strict=True)
+    ]
+    if has_known or not rising:
+        return Verdict(False)
+    if numbers[0] == 0 and steps == {1} and len(numbers) > 2:
+        return Verdict(True, sure=any(foreign) or len(numbers) > 5)
+    if all(foreign) and (has_words or (steps == {1} and min(map(len, seen)) > 2)):
+        return Verdict(True, sure=False)
+    return Verdict(False, sure=not has_words)
+
+
+def _over_texts(filled: list[tuple[str, _Column]], has_gaps: bool) -> Verdict:
+    """Categories come up again below; names do not, and differ from each other."""
+    names = [name for name, _ in filled]
+    known = sum(name in column.texts for name, column in filled)
+    new = sum(name not in column.texts and column.repeats for name, column in filled)
+    if not names or not any(map(cells.is_text, names)) or (known and known >= new):
+        return Verdict(False)
+    if has_gaps or len(set(names)) < len(names):
+        return Verdict(False, sure=not new)
+    return Verdict(True, sure=new > 1 and not known)
+
+
+def _columns(width: int, below: list[Record], request: Request) -> list[_Column]:
+    texts = zip(*(row.cells for row in below), strict=True) if below else [()] * width
+    columns = [_observed(column, request.options.missing) for column in texts]
+    for at, categories in _stored(width, request.coding).items():
+        seen = columns[at]
+        numeric = not any(map(cells.is_text, categories))
+        columns[at] = _Column(seen.numbers, frozenset(() if numeric else categories), numeric, True)
+    return columns
+
+
+def _observed(column: Sequence[str], missing: str | None) -> _Column:
+    values = [cells.number(cell, missing) for cell in column]
+    numbers = [value for value in values if math.isfinite(value)]
+    texts = [from_cell(cell) for cell in column if cells.is_text(cell, missing)]
+    repeats = 2 * len(set(texts)) <= len(texts)
+    return _Column(frozenset(numbers), frozenset(texts), len(numbers) > len(texts), repeats)
+
+
+def _stored(width: int, coding: Coding | None) -> dict[int, tuple[str, ...]]:
+    """The model's categories, none for numbers, by their place in a row of this width."""
+    if coding is None or width not in (coding.width, len(coding.columns)):
+        return {}
+    kinds = [
+        block.categories if isinstance(block, Categories) else ()
+        for block in coding.column_blocks
+        for _ in range(block.count)
+    ]
+    places = range(width) if width == len(kinds) else coding.columns
+    return dict(zip(places, kinds, strict=True))
+
+
+def labels_rows(rows: list[Record]) -> bool:
+    """Whether the first column could be an index: it counts from 0, or holds more than bits."""
+    labels = [row.cells[0].strip() for row in rows]
+    values = [cells.number(label) for label in labels]
+    if all(value in LEVELS or math.isnan(value) for value in values):
+        return is_counting(labels)
+    return all(cells.is_text(label) or label.isdecimal() for label in labels)
+
+
+def is_counting(texts: Sequence[str], start: int = 0) -> bool:
+    return all(text.strip() == str(count) for count, text in enumerate(texts, start))
