@@ -128,7 +128,8 @@ class _Copy:
         if not (texts := {cell for cell in set(block.flat) if self._is_text(cell)}):
             return None
         row, at = next(place for place, cell in np.ndenumerate(block) if cell in texts)
-        return f"{self._table.locate(chunk, row, self._columns[at])}: {quoted(block[row, at])}"
+        where = self._table.locate(chunk, row, self._columns[at])
+        return f"{where}: {quoted(str(block[row, at]))}"
 
     def _is_text(self, cell: str) -> bool:
         number = abs(cells.number(cell, self._options.missing))
