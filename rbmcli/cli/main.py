@@ -8,50 +8,76 @@ from typing import Any
 import click
 
 from rbmcli import __version__
+from rbmcli.cli import helping
 from rbmcli.core.errors import RbmError, Terminated
 
-RBM_COMMANDS = {
-    "train": "rbm.train:train",
-    "sample": "rbm.sample:sample",
-    "evaluate": "rbm.evaluate:evaluate",
-    "score": "rbm.evaluate:score",
-    "transform": "rbm.inference:transform",
-    "impute": "rbm.inference:impute",
-    "classify": "rbm.inference:classify",
-    "mutate": "rbm.sequences:mutate",
-    "couplings": "rbm.sequences:couplings",
-    "convert": "rbm.convert:convert",
-    "compare": "rbm.compare:compare",
-    "markov": "rbm.markov:markov",
-    "audit": "rbm.audit:audit",
-    "import": "rbm.models:import_",
-    "info": "rbm.models:info",
-    "show": "show:show",
+# For each task, its commands and where they are, as MODULE:FUNCTION below rbmcli.cli.
+Tasks = dict[str, dict[str, str]]
+
+RBM_COMMANDS: Tasks = {
+    "Learn and generate": {
+        "train": "rbm.train:train",
+        "sample": "rbm.sample:sample",
+    },
+    "Apply a model to rows": {
+        "score": "rbm.evaluate:score",
+        "transform": "rbm.inference:transform",
+        "impute": "rbm.inference:impute",
+        "classify": "rbm.inference:classify",
+        "mutate": "rbm.sequences:mutate",
+    },
+    "Check a model or a sampler": {
+        "evaluate": "rbm.evaluate:evaluate",
+        "compare": "rbm.compare:compare",
+        "audit": "rbm.audit:audit",
+        "markov": "rbm.markov:markov",
+    },
+    "Look at models and rows": {
+        "info": "rbm.models:info",
+        "couplings": "rbm.sequences:couplings",
+        "show": "show:show",
+        "plot": "rbm.plot:plot",
+    },
+    "Exchange with other tools": {
+        "convert": "rbm.convert:convert",
+        "import": "rbm.models:import_",
+        "export": "rbm.models:export",
+    },
 }
-HOPFIELD_COMMANDS = {
-    "store": "hopfield.store:store",
-    "recall": "hopfield.recall:recall",
-    "corrupt": "hopfield.corrupt:corrupt",
-    "energy": "hopfield.energy:energy",
-    "capacity": "hopfield.capacity:capacity",
-    "fit": "hopfield.fit:fit",
-    "sample": "hopfield.sample:sample",
-    "evaluate": "hopfield.sample:evaluate",
-    "audit": "hopfield.sample:audit",
-    "anneal": "hopfield.anneal:anneal",
-    "import": "hopfield.problems:import_",
-    "export": "hopfield.problems:export",
-    "info": "hopfield.models:info",
-    "show": "show:show",
+HOPFIELD_COMMANDS: Tasks = {
+    "Store and recall patterns": {
+        "store": "hopfield.store:store",
+        "corrupt": "hopfield.corrupt:corrupt",
+        "recall": "hopfield.recall:recall",
+        "capacity": "hopfield.capacity:capacity",
+    },
+    "Model data at a temperature": {
+        "fit": "hopfield.fit:fit",
+        "sample": "hopfield.sample:sample",
+        "evaluate": "hopfield.sample:evaluate",
+        "audit": "hopfield.sample:audit",
+    },
+    "Solve Ising, QUBO and max-cut problems": {
+        "import": "hopfield.problems:import_",
+        "anneal": "hopfield.anneal:anneal",
+        "export": "hopfield.problems:export",
+    },
+    "Look at networks and rows": {
+        "info": "hopfield.models:info",
+        "energy": "hopfield.energy:energy",
+        "show": "show:show",
+        "plot": "hopfield.plot:plot",
+    },
 }
 
 
 class Program(click.Group):
     """Loads a subcommand only when it is named, and ends every failure without a traceback."""
 
-    def __init__(self, *args: Any, locations: dict[str, str], **kwargs: Any) -> None:
+    def __init__(self, *args: Any, tasks: Tasks, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.locations = locations
+        self.tasks = tasks
+        self.locations = {name: place for task in tasks.values() for name, place in task.items()}
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.locations)
@@ -60,8 +86,24 @@ class Program(click.Group):
         if cmd_name not in self.locations:
             return None
         module, name = self.locations[cmd_name].split(":")
-        command: click.Command = getattr(importlib.import_module(f"rbmcli.cli.{module}"), name)
-        return command
+        return helping.polished(getattr(importlib.import_module(f"rbmcli.cli.{module}"), name))
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        name = args[0]
+        if name not in self.locations and not name.startswith("-") and not ctx.resilient_parsing:
+            commands = {"rbm": rbm.list_commands(ctx), "hopfield": hopfield.list_commands(ctx)}
+            hint = helping.suggestion(name, str(self.name), commands)
+            ctx.fail(f"No such command {name!r}. {hint}")
+        return super().resolve_command(ctx, args)
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, self.locations))
+        for title, names in self.tasks.items():
+            commands = {name.ljust(width): self.get_command(ctx, name) for name in names}
+            with formatter.section(title):
+                formatter.write_dl([(n, helping.summary(c)) for n, c in commands.items() if c])
 
     def invoke(self, ctx: click.Context) -> None:
         # BLAS threads would fight the kernels for cores, and change how results round.
@@ -94,16 +136,36 @@ def _abandon_output() -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
-_SETTINGS = {"help_option_names": ["-h", "--help"], "show_default": True, "max_content_width": 100}
+SETTINGS = {"help_option_names": ["-h", "--help"], "show_default": True, "max_content_width": 100}
+version_option = click.version_option(__version__, message="rbmcli %(version)s")
 
 
-@click.group(cls=Program, locations=RBM_COMMANDS, context_settings=_SETTINGS)
-@click.version_option(__version__, message="rbmcli %(version)s")
+def _epilog(program: str) -> str:
+    return (
+        f"'{program} COMMAND --help' gives a command's options and an example.\n\n"
+        "\b\nFor completion in bash (zsh_source for zsh):\n"
+        f'  eval "$(_{program.upper()}_COMPLETE=bash_source {program})"'
+    )
+
+
+@click.group(cls=Program, tasks=RBM_COMMANDS, context_settings=SETTINGS, epilog=_epilog("rbm"))
+@version_option
 def rbm() -> None:
-    """Train, sample and evaluate restricted Boltzmann machines."""
+    """Train, sample and evaluate restricted Boltzmann machines.
+
+    \b
+    Example: rbm train data/digits.h5 && rbm sample -n 8 | rbm show
+    """
 
 
-@click.group(cls=Program, locations=HOPFIELD_COMMANDS, context_settings=_SETTINGS)
-@click.version_option(__version__, message="rbmcli %(version)s")
+@click.group(
+    cls=Program, tasks=HOPFIELD_COMMANDS, context_settings=SETTINGS, epilog=_epilog("hopfield")
+)
+@version_option
 def hopfield() -> None:
-    """Store and recall patterns with Hopfield networks."""
+    """Store and recall patterns, fit Ising models and solve max-cut problems.
+
+    \b
+    Example: hopfield store data/letters.txt
+             hopfield corrupt data/letters.txt --flip 0.15 | hopfield recall
+    """

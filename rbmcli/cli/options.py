@@ -76,7 +76,13 @@ def destination(command: Command) -> Command:
     It goes below `model_input`, so that it sees which model is read.
     """
 
-    @click.option("-o", "--output", default="-", metavar="FILE", help="Where results go.")
+    @click.option(
+        "-o",
+        "--output",
+        default="-",
+        metavar="FILE",
+        help="Where results go; - is standard output.",
+    )
     @click.option(
         "--to",
         type=click.Choice(["csv", "glyphs", "fasta", "images", "h5", "npy", "npz"]),
@@ -164,16 +170,29 @@ def _check_encoding(_ctx: click.Context, _param: click.Parameter, name: str) -> 
     return name
 
 
-shape = click.option("--shape", metavar="HxW", callback=_parse_shape, help="Rows are such images.")
+shape = click.option(
+    "--shape",
+    metavar="HxW",
+    callback=_parse_shape,
+    help="Rows are such images.  [default: the data's own]",
+)
 encoding = click.option(
     "--encoding", default="utf-8-sig", callback=_check_encoding, help="Encoding of text input."
 )
 _READING = {
     "columns": click.option(
-        "--columns", metavar="LIST", help="Use only these: names, numbers from 1, or ranges."
+        "--columns",
+        metavar="LIST",
+        help="Use only these: names, numbers from 1, or ranges.  [default: all]",
     ),
-    "ignore": click.option("--ignore", metavar="LIST", help="Leave these columns out."),
-    "missing": click.option("--missing", metavar="VALUE", help="A value that means unknown."),
+    "ignore": click.option(
+        "--ignore", metavar="LIST", help="Leave these columns out.  [default: none]"
+    ),
+    "missing": click.option(
+        "--missing",
+        metavar="VALUE",
+        help="Another value that means unknown.  [default: only empty, ?, NA and the like]",
+    ),
     "header": click.option(
         "--header/--no-header",
         default=None,
@@ -185,9 +204,13 @@ _READING = {
         "--from", "format", metavar="FORMAT", help="Input format.  [default: by content]"
     ),
 }
-_KEEP = click.option("--keep", metavar="LIST", help="Append these columns to each result.")
+_KEEP = click.option(
+    "--keep", metavar="LIST", help="Append these columns to each result.  [default: none]"
+)
 _LABELS = click.option(
-    "--labels", metavar="COLUMN|FILE", help="Each row's class: a column, FILE or FILE:NAME."
+    "--labels",
+    metavar="COLUMN|FILE",
+    help="Each row's class: a column, FILE or FILE:NAME.  [default: none]",
 )
 
 

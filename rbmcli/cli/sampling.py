@@ -56,9 +56,15 @@ sample_options = options.combined(
     click.option("--steps", type=COUNT, default=1000, help="Sweeps before a chain's first sample."),
     click.option("--chains", type=COUNT, help="Chains to run.  [default: one a sample]"),
     click.option("--thin", type=COUNT, default=10, help="Sweeps between a chain's samples."),
-    click.option("--start", metavar="DATA", help="Start the chains at these rows, in turn."),
+    click.option(
+        "--start",
+        metavar="DATA",
+        help="Start the chains at these rows, in turn.  [default: random]",
+    ),
     click.option("--diagnose", is_flag=True, help="Report how well the chains mixed."),
-    click.option("--trace", metavar="FILE", help="Save the chains' traces, for ArviZ."),
+    click.option(
+        "--trace", metavar="FILE", help="Save the chains' traces, for ArviZ.  [default: none]"
+    ),
     options.destination,
     options.seed,
     options.threads,

@@ -12,7 +12,13 @@ if TYPE_CHECKING:
 
 @click.command()
 @options.data_argument()
-@click.option("-n", "--samples", "limit", type=options.COUNT, help="Draw only the first so many.")
+@click.option(
+    "-n",
+    "--samples",
+    "limit",
+    type=options.COUNT,
+    help="Draw only the first so many.  [default: all]",
+)
 @options.reading()
 @options.quiet
 def show(data: str, limit: int | None, reading: "ReadOptions") -> None:
@@ -20,6 +26,8 @@ def show(data: str, limit: int | None, reading: "ReadOptions") -> None:
 
     The shape is the data's own, or --shape, or a square if the width allows. Other rows are drawn
     as strips.
+
+    Example: rbm show data/digits.h5 -n 16
     """
     import shutil
     from dataclasses import replace

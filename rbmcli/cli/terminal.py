@@ -43,4 +43,6 @@ def announce_default(model: str) -> str:
 
 def command_line() -> str:
     """What was typed, for a model's history."""
-    return shlex.join([Path(sys.argv[0]).name, *sys.argv[1:]])
+    program = Path(sys.argv[0]).name
+    # Under `python -m rbmcli`, the first argument names the program.
+    return shlex.join(sys.argv[1:] if program == "__main__.py" else [program, *sys.argv[1:]])

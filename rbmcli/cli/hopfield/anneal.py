@@ -33,7 +33,10 @@ if TYPE_CHECKING:
     help="The order in which a sweep visits the spins.",
 )
 @click.option(
-    "--time-limit", type=options.POSITIVE, metavar="SECONDS", help="Keep restarting for this long."
+    "--time-limit",
+    type=options.POSITIVE,
+    metavar="SECONDS",
+    help="Keep restarting for this long.  [default: none]",
 )
 @options.seed
 @options.destination

@@ -54,7 +54,13 @@ def _csv_file(_ctx: click.Context, _param: click.Parameter, name: str | None) ->
     "--trials", type=click.IntRange(min=2), default=10, help="Independent networks for each row."
 )
 @options.seed
-@click.option("-o", "--output", metavar="FILE", callback=_csv_file, help="Write the table as CSV.")
+@click.option(
+    "-o",
+    "--output",
+    metavar="FILE",
+    callback=_csv_file,
+    help="Write the table as CSV.  [default: print it aligned]",
+)
 @options.as_json
 @options.threads
 @options.quiet

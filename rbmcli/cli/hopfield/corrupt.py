@@ -14,10 +14,16 @@ if TYPE_CHECKING:
 @click.command()
 @options.data_argument("PATTERNS")
 @click.option(
-    "--flip", metavar="FRACTION", type=options.FRACTION, help="Flip this share of each row."
+    "--flip",
+    metavar="FRACTION",
+    type=options.FRACTION,
+    help="Flip this share of each row.  [default: 0]",
 )
 @click.option(
-    "--mask", metavar="FRACTION", type=options.FRACTION, help="Make this share unknown (?)."
+    "--mask",
+    metavar="FRACTION",
+    type=options.FRACTION,
+    help="Make this share unknown (?).  [default: 0]",
 )
 @click.option("--repeat", type=options.COUNT, default=1, help="Probes to make from each pattern.")
 @options.seed

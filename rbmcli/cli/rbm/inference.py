@@ -78,7 +78,7 @@ def impute(
 ) -> None:
     """Fill missing cells with their most probable values, or for numbers with their means.
 
-    Example: hopfield corrupt data/digits.h5 --mask 0.3 | rbm impute -o filled.csv
+    Example: rbm impute data/plants.csv -o filled.csv
     """
     from rbmcli.api import inference
     from rbmcli.cli.results import send_records
@@ -105,7 +105,7 @@ def classify(
 ) -> None:
     """Print each row's most probable label. The model must have been trained with --labels.
 
-    Example: rbm classify flowers.csv --probabilities
+    Example: rbm classify data/plants.csv --probabilities
     """
     from rbmcli.api import inference
     from rbmcli.cli.results import send_records

@@ -10,12 +10,19 @@ from rbmcli.cli import options
 @click.option(
     "--target",
     metavar="WEIGHTS",
-    help="Use MATRIX as the Metropolis-Hastings proposal for these weights: a list or a file.",
+    help="Use MATRIX as the Metropolis-Hastings proposal for these weights: a list or a file."
+    "  [default: none]",
 )
 @click.option(
-    "--steps", type=click.IntRange(min=0), help="Report the distribution after this many steps."
+    "--steps",
+    type=click.IntRange(min=0),
+    help="Report the distribution after this many steps.  [default: none]",
 )
-@click.option("--simulate", type=options.COUNT, help="Print a path of this many states instead.")
+@click.option(
+    "--simulate",
+    type=options.COUNT,
+    help="Print a path of this many states instead.  [default: none]",
+)
 @click.option("--start", metavar="STATE", help="Where --steps or --simulate begins.  [default: 1]")
 @options.encoding
 @options.as_json

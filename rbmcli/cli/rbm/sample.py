@@ -24,7 +24,7 @@ def _parse_given(
     metavar="COLUMN=VALUE",
     multiple=True,
     callback=_parse_given,
-    help="Hold a column at a value, such as label=7. Repeatable.",
+    help="Hold a column at a value, such as label=7. Repeatable.  [default: none]",
 )
 @sampling.method("gibbs", "metropolis", "pt", "ptt")
 @sampling.sample_options

@@ -23,13 +23,21 @@ def _option(name: str, kind: Any, text: str, default: str = "from the data") -> 
 @options.model_output("rbm.h5")
 @_option("--hidden", COUNT, "Hidden units.")
 @_option("--method", ["cd", "pcd", "pt", "ptt", "exact"], "Use ptt for clustered data.", "pcd")
-@click.option("--epochs", type=COUNT, help="Passes over the data.")
+@click.option("--epochs", type=COUNT, help="Passes over the data.  [default: as --updates]")
 @_option("--updates", COUNT, "Gradient steps.")
-@click.option("--time-limit", type=POSITIVE, metavar="SECONDS", help="Train for this long.")
-@click.option("--valid", metavar="DATA", help="Held-out rows that judge the model.")
+@click.option(
+    "--time-limit", type=POSITIVE, metavar="SECONDS", help="Train for this long.  [default: none]"
+)
+@click.option(
+    "--valid",
+    metavar="DATA",
+    help="Held-out rows that judge the model.  [default: see --valid-share]",
+)
 @_option("--valid-share", _BELOW_ONE, "Otherwise hold out this share.", "0.1, up to 2000 rows")
-@click.option("--valid-labels", metavar="FILE", help="Their labels, if --labels is a file.")
-@click.option("--weights", metavar="FILE", help="A weight for each row.")
+@click.option(
+    "--valid-labels", metavar="FILE", help="Their labels, if --labels is a file.  [default: none]"
+)
+@click.option("--weights", metavar="FILE", help="A weight for each row.  [default: equal]")
 @_option(
     "--identity", options.FRACTION, "Rows this alike share one weight.", "0.8 for FASTA; 0 is off"
 )
@@ -59,7 +67,9 @@ def _option(name: str, kind: Any, text: str, default: str = "from the data") -> 
 @_option("--l1", NON_NEGATIVE, "Penalty on |weight|.", "tuned on held-out rows")
 @_option("--l2", NON_NEGATIVE, "Penalty on weight² / 2.")
 @click.option(
-    "--sparsity", type=FiniteRange(0, 1, True, True), help="Aim for this hidden activity."
+    "--sparsity",
+    type=FiniteRange(0, 1, True, True),
+    help="Aim for this hidden activity.  [default: no aim]",
 )
 @_option("--sparsity-cost", NON_NEGATIVE, "The strength of that aim.", "1")
 @click.option(
@@ -69,7 +79,10 @@ def _option(name: str, kind: Any, text: str, default: str = "from the data") -> 
     "age=gaussian,q1=categorical.  [default: from the data]",
 )
 @click.option(
-    "--binarize", type=NON_NEGATIVE, metavar="THRESHOLD", help="Numbers above this are 1, others 0."
+    "--binarize",
+    type=NON_NEGATIVE,
+    metavar="THRESHOLD",
+    help="Numbers above this are 1, others 0.  [default: none]",
 )
 @_option("--label-weight", NON_NEGATIVE, "The weight of log p(label | row).")
 @options.reading(labels=True)

@@ -1,0 +1,57 @@
+"""What the help, the suggestions and shell completion add to Click's own."""
+
+import re
+from collections.abc import Collection, Mapping
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from click.shell_completion import CompletionItem
+
+
+class _FileName(click.types.StringParamType):
+    """Text that the shell completes as a path. It may also be `-`, or FILE:NAME."""
+
+    def shell_complete(
+        self, ctx: click.Context, param: click.Parameter, incomplete: str
+    ) -> "list[CompletionItem]":
+        from click.shell_completion import CompletionItem
+
+        return [CompletionItem(incomplete, type="file")]
+
+
+def polished(command: click.Command) -> click.Command:
+    """The command, with examples that are never wrapped, and file names that complete."""
+    command.help = re.sub(r"\n\n( *Example: )", "\n\n\b\n\\1", command.help or "")
+    for param in command.params:
+        if param.type is click.STRING and _names_a_file(param):
+            param.type = _FileName()
+        elif isinstance(param, click.Option) and isinstance(param.type, click.IntRange):
+            param.metavar = param.metavar or "N"
+    return command
+
+
+def _names_a_file(param: click.Parameter) -> bool:
+    return isinstance(param, click.Argument) or bool(
+        re.search("FILE|DATA|MODEL|PATTERNS|PROBES", param.metavar or "")
+    )
+
+
+def summary(command: click.Command) -> str:
+    """The first sentence of a command's help. Click would cut it short at the margin."""
+    return command.get_short_help_str(limit=200)
+
+
+def suggestion(name: str, program: str, commands: Mapping[str, Collection[str]]) -> str:
+    """What was probably meant by a name that is not among `commands[program]`."""
+    from difflib import get_close_matches
+
+    if name in ("help", "version"):
+        return f"Did you mean '{program} --{name}'?"
+    for other, names in commands.items():
+        if name in names:
+            return f"Did you mean '{other} {name}'?"
+    if close := get_close_matches(name.lower(), commands[program], n=1):
+        return f"Did you mean '{program} {close[0]}'?"
+    return f"'{program} --help' lists them."
