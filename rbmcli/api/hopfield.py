@@ -21,6 +21,7 @@ from rbmcli.hopfield.stability import causes, remedy
 from rbmcli.io.data import Dataset, read_numbers
 from rbmcli.io.files import display_name
 from rbmcli.io.models import Model, load_model
+from rbmcli.io.table import Table
 
 log = logging.getLogger(__name__)
 
@@ -84,11 +85,12 @@ def _patterns(data: Dataset) -> Array:
     return np.concatenate([_spins(chunk) for chunk in data.rows.chunks()])
 
 
-def read_thresholds(source: str, units: int) -> Floats:
+def read_thresholds(source: str | Table, units: int) -> Floats:
     numbers = read_numbers(source)
     if numbers.size != units:
+        name = source.name if isinstance(source, Table) else display_name(source)
         raise RbmError(
-            f"{display_name(source)} holds {numbers.size} thresholds, but the patterns have "
+            f"{name} holds {numbers.size} thresholds, but the patterns have "
             f"{units} units. Give one for each unit."
         )
     return numbers.ravel()

@@ -13,6 +13,8 @@ from rbmcli.core.arrays import Floats
 from rbmcli.core.coding import Coding
 from rbmcli.core.errors import RbmError
 from rbmcli.core.rows import Batch, Rows
+from rbmcli.core.seeds import resolve_seed
+from rbmcli.io.data import Source, read_dataset
 from rbmcli.mcmc.chains import Method, Sampler
 from rbmcli.mcmc.diagnostics import FEWEST_DRAWS, Trace
 from rbmcli.mcmc.drawing import Drawing, Plan
@@ -33,6 +35,25 @@ class Request:
     seed: int
     start: Rows | None = None
     traced: bool = False
+
+
+def make_request(
+    coding: Coding,
+    method: Method,
+    temperature: float,
+    seed: int | None,
+    start: Source | None,
+    *,
+    samples: int,
+    steps: int,
+    chains: int | None,
+    thin: int,
+    traced: bool = False,
+) -> Request:
+    """Settle what the user left open, and read the starting rows."""
+    first = None if start is None else read_dataset(start, coding=coding).rows
+    plan = Plan(samples, steps, min(chains or samples, samples), thin)
+    return Request(plan, method, temperature, resolve_seed(seed), first, traced)
 
 
 class Samples:

@@ -8,6 +8,7 @@ from rbmcli.core.arrays import Floats
 from rbmcli.core.coding import Coding
 from rbmcli.core.errors import RbmError
 from rbmcli.io.data import Dataset, ReadOptions, Source, Typing, read_dataset, read_numbers
+from rbmcli.io.table import Table
 from rbmcli.rbm.training.batches import Weighted
 from rbmcli.rbm.training.settings import held_out_count
 from rbmcli.rbm.units.layer import Layer
@@ -37,7 +38,7 @@ def read_training_data(
     valid: Source | None,
     weights: Source | None,
     typing: Typing | None = None,
-    valid_labels: str | None = None,
+    valid_labels: str | Table | None = None,
     identity: float | None = None,
 ) -> TrainingData:
     data = read_dataset(source, reading, typing=typing or Typing(), allow_missing=True)
@@ -55,7 +56,7 @@ def read_training_data(
 
 
 def _read_valid(
-    source: Source, reading: ReadOptions, coding: Coding, labels: str | None
+    source: Source, reading: ReadOptions, coding: Coding, labels: str | Table | None
 ) -> Dataset:
     if labels:
         reading = replace(reading, labels=labels)

@@ -90,15 +90,22 @@ def run_sample(
 ) -> None:
     """Run `draw(model, request)`, and send the rows, the trace and the report where they go."""
     from rbmcli.api.diagnostics import UNITS
-    from rbmcli.api.sampling import Request
-    from rbmcli.core.seeds import resolve_seed
-    from rbmcli.io.data import read_dataset
-    from rbmcli.mcmc.drawing import Plan
+    from rbmcli.api.sampling import make_request
 
-    first = read_dataset(start, coding=model.coding).rows if start else None
-    plan = Plan(samples, steps, min(chains or samples, samples), thin)
     traced = diagnose or trace is not None
-    drawn = draw(model, Request(plan, method, temperature, resolve_seed(seed), first, traced))
+    request = make_request(
+        model.coding,
+        method,
+        temperature,
+        seed,
+        start,
+        samples=samples,
+        steps=steps,
+        chains=chains,
+        thin=thin,
+        traced=traced,
+    )
+    drawn = draw(model, request)
     destination.send_rows(drawn, model.coding)
     if trace:
         from rbmcli.io.traces import write_trace

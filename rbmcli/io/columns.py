@@ -49,7 +49,7 @@ def kept(table: Table, options: ReadOptions) -> list[int]:
 
 def label_column(table: Table, options: ReadOptions) -> int | None:
     """The column that --labels names, unless it names a file."""
-    if (text := options.labels) is None:
+    if not isinstance(text := options.labels, str):
         return None
     is_column = text in (table.header or ()) or text.isdecimal()
     if not is_column and (text == "-" or Path(split_array_name(text)[0]).exists()):

@@ -68,6 +68,10 @@ class Form:
         """Every column as JSON values: a number where the cell is one, and else its text."""
         return [list(map(_json_value, row)) for row in self._texts(filled).tolist()]
 
+    def array(self, filled: Batch) -> Array:
+        """Every column: as numbers if the table is of numbers, and else as texts."""
+        return self._texts(filled) if self._chunk.cells.dtype == object else self._numbers(filled)
+
     def _remembered(self) -> Iterator[Chunk]:
         for chunk in self._table.chunks:
             self._chunk, self._chunk_start = chunk, self._chunk_start + len(self._chunk.cells)

@@ -24,7 +24,7 @@ _ARRAY_SUFFIXES = (".h5", ".hdf5", ".npz")
 class LabelFile:
     """One label a row, held whole: they are small beside the rows."""
 
-    def __init__(self, source: str, options: ReadOptions) -> None:
+    def __init__(self, source: Source, options: ReadOptions) -> None:
         self._options = ReadOptions(missing=options.missing, encoding=options.encoding)
         with open_table(source, self._options, any_numbers=True) as table:
             self._table, self._chunk = _one_column(table)

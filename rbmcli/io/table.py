@@ -19,7 +19,7 @@ class ReadOptions:
     encoding: str = "utf-8-sig"
     shape: tuple[int, int] | None = None
     format: str | None = None
-    labels: str | None = None  # a column, or a file of its own
+    labels: "str | Table | None" = None  # a column, or a file or table of its own
     header: bool | None = None  # whether a text table has one; None leaves it to the content
 
 

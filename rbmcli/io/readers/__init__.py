@@ -29,7 +29,7 @@ from rbmcli.io.readers import (
 from rbmcli.io.readers.source import Input
 from rbmcli.io.table import Chunk, ReadOptions, Request, Table, quoted
 
-Source: TypeAlias = str | Path | Array
+Source: TypeAlias = str | Path | Array | Table
 
 
 class Reader(NamedTuple):
@@ -60,6 +60,9 @@ def open_table(
     any_numbers: bool = False,
     verbatim: bool = False,
 ) -> Iterator[Table]:
+    if isinstance(source, Table):
+        yield source
+        return
     if not isinstance(source, str | Path):
         yield arrays.array_table(np.asarray(source), "the array")
         return
