@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 DEMO := build/demo
 DATA_FOLDER = $(or $(DATA),$(error Name the data folder, as in: make $@ DATA=path/to/data))
 
-.PHONY: demo test lint bench reproduce clean
+.PHONY: demo test lint docs reference bench reproduce clean
 
 demo: $(VENV)/installed-core
 	mkdir -p $(DEMO)
@@ -24,6 +24,14 @@ lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+docs: $(VENV)/installed-dev
+	$(BIN)/python scripts/reference.py | diff -u docs/reference.md - \
+		|| { echo "docs/reference.md is stale: run make reference" >&2; exit 1; }
+	$(BIN)/python scripts/check_docs.py
+
+reference: $(VENV)/installed-dev
+	$(BIN)/python scripts/reference.py > docs/reference.md
 
 bench: $(VENV)/installed-bench
 	$(BIN)/python -m benchmarks.run $(DATA_FOLDER) $(ONLY)

@@ -1,5 +1,6 @@
 """What the help, the suggestions and shell completion add to Click's own."""
 
+import inspect
 import re
 from collections.abc import Collection, Mapping
 from typing import TYPE_CHECKING
@@ -23,7 +24,8 @@ class _FileName(click.types.StringParamType):
 
 def polished(command: click.Command) -> click.Command:
     """The command, with examples that are never wrapped, and file names that complete."""
-    command.help = re.sub(r"\n\n( *Example: )", "\n\n\b\n\\1", command.help or "")
+    # Click leaves a paragraph that begins with a backspace as it is.
+    command.help = inspect.cleandoc(command.help or "").replace("\n\nExample:", "\n\n\b\nExample:")
     for param in command.params:
         if param.type is click.STRING and _names_a_file(param):
             param.type = _FileName()
