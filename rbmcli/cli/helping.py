@@ -40,11 +40,6 @@ def _names_a_file(param: click.Parameter) -> bool:
     )
 
 
-def summary(command: click.Command) -> str:
-    """The first sentence of a command's help. Click would cut it short at the margin."""
-    return command.get_short_help_str(limit=200)
-
-
 def suggestion(name: str, program: str, commands: Mapping[str, Collection[str]]) -> str:
     """What was probably meant by a name that is not among `commands[program]`."""
     from difflib import get_close_matches

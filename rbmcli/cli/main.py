@@ -1,4 +1,4 @@
-"""The `rbm` and `hopfield` commands: their subcommands, and how failures become exit statuses."""
+"""The `rbm` and `hopfield` commands: their help, and how failures become exit statuses."""
 
 import importlib
 import os
@@ -9,66 +9,8 @@ import click
 
 from rbmcli import __version__
 from rbmcli.cli import helping
+from rbmcli.cli.commands import HOPFIELD_COMMANDS, RBM_COMMANDS, Tasks
 from rbmcli.core.errors import RbmError, Terminated
-
-# For each task, its commands and where they are, as MODULE:FUNCTION below rbmcli.cli.
-Tasks = dict[str, dict[str, str]]
-
-RBM_COMMANDS: Tasks = {
-    "Learn and generate": {
-        "train": "rbm.train:train",
-        "sample": "rbm.sample:sample",
-    },
-    "Apply a model to rows": {
-        "score": "rbm.evaluate:score",
-        "transform": "rbm.inference:transform",
-        "impute": "rbm.inference:impute",
-        "classify": "rbm.inference:classify",
-        "mutate": "rbm.sequences:mutate",
-    },
-    "Check a model or a sampler": {
-        "evaluate": "rbm.evaluate:evaluate",
-        "compare": "rbm.compare:compare",
-        "audit": "rbm.audit:audit",
-        "markov": "rbm.markov:markov",
-    },
-    "Look at models and rows": {
-        "info": "rbm.models:info",
-        "couplings": "rbm.sequences:couplings",
-        "show": "show:show",
-        "plot": "rbm.plot:plot",
-    },
-    "Exchange with other tools": {
-        "convert": "rbm.convert:convert",
-        "import": "rbm.models:import_",
-        "export": "rbm.models:export",
-    },
-}
-HOPFIELD_COMMANDS: Tasks = {
-    "Store and recall patterns": {
-        "store": "hopfield.store:store",
-        "corrupt": "hopfield.corrupt:corrupt",
-        "recall": "hopfield.recall:recall",
-        "capacity": "hopfield.capacity:capacity",
-    },
-    "Model data at a temperature": {
-        "fit": "hopfield.fit:fit",
-        "sample": "hopfield.sample:sample",
-        "evaluate": "hopfield.sample:evaluate",
-        "audit": "hopfield.sample:audit",
-    },
-    "Solve Ising, QUBO and max-cut problems": {
-        "import": "hopfield.problems:import_",
-        "anneal": "hopfield.anneal:anneal",
-        "export": "hopfield.problems:export",
-    },
-    "Look at networks and rows": {
-        "info": "hopfield.models:info",
-        "energy": "hopfield.energy:energy",
-        "show": "show:show",
-        "plot": "hopfield.plot:plot",
-    },
-}
 
 
 class Program(click.Group):
@@ -77,7 +19,7 @@ class Program(click.Group):
     def __init__(self, *args: Any, tasks: Tasks, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.tasks = tasks
-        self.locations = {name: place for task in tasks.values() for name, place in task.items()}
+        self.locations = {name: task[name][0] for task in tasks.values() for name in task}
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.locations)
@@ -100,10 +42,9 @@ class Program(click.Group):
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         width = max(map(len, self.locations))
-        for title, names in self.tasks.items():
-            commands = {name.ljust(width): self.get_command(ctx, name) for name in names}
+        for title, task in self.tasks.items():
             with formatter.section(title):
-                formatter.write_dl([(n, helping.summary(c)) for n, c in commands.items() if c])
+                formatter.write_dl([(name.ljust(width), text) for name, (_, text) in task.items()])
 
     def invoke(self, ctx: click.Context) -> None:
         # BLAS threads would fight the kernels for cores, and change how results round.

@@ -28,6 +28,8 @@ def show(data: str, limit: int | None, reading: "ReadOptions") -> None:
     as strips.
 
     Example: rbm show data/digits.h5 -n 16
+
+    Example: hopfield show data/letters.txt
     """
     import shutil
     from dataclasses import replace

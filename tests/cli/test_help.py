@@ -31,8 +31,8 @@ def test_every_option_is_explained_and_gives_its_default(program, name):
 @pytest.mark.parametrize(("program", "name"), COMMANDS)
 def test_every_command_has_an_example_that_parses(run, program, name):
     lines = run(f"{program} {name} --help").stdout.splitlines()
-    example = next(line for line in lines if line.startswith("  Example: "))
-    stages = [shlex.split(stage) for stage in example.removeprefix("  Example: ").split(" | ")]
+    examples = [line.split(": ", 1)[1] for line in lines if line.startswith("  Example: ")]
+    stages = [shlex.split(stage) for example in examples for stage in example.split(" | ")]
     assert [program, name] in [stage[:2] for stage in stages]
     for first, second, *arguments in (stage for stage in stages if stage[0] in PROGRAMS):
         context = context_of(first, second)
@@ -41,12 +41,11 @@ def test_every_command_has_an_example_that_parses(run, program, name):
 
 
 @pytest.mark.parametrize("program", PROGRAMS)
-def test_commands_are_listed_under_their_tasks_with_whole_summaries(run, program):
+def test_commands_are_listed_under_their_tasks_a_line_each(run, program):
     paragraphs = run(f"{program} --help").stdout.split("\n\n")
     for title, names in PROGRAMS[program].tasks.items():
         paragraph = next(text for text in paragraphs if text.startswith(f"{title}:"))
-        assert all(f"\n  {name} " in paragraph for name in names)
-        assert "..." not in paragraph
+        assert [line.split()[0] for line in paragraph.splitlines()[1:]] == list(names)
 
 
 @pytest.mark.parametrize(

@@ -52,7 +52,7 @@ def _option(name: str, kind: Any, text: str, default: str = "from the data") -> 
     "--optimizer",
     ["sgd", "adam"],
     "How the gradient becomes a step.",
-    "sgd; adam for exact and ptt",
+    "sgd; adam for exact, ptt and Gaussian columns",
 )
 @_option("--learning-rate", POSITIVE, "The rate at the start.")
 @_option(
@@ -84,7 +84,7 @@ def _option(name: str, kind: Any, text: str, default: str = "from the data") -> 
     metavar="THRESHOLD",
     help="Numbers above this are 1, others 0.  [default: none]",
 )
-@_option("--label-weight", NON_NEGATIVE, "The weight of log p(label | row).")
+@_option("--label-weight", NON_NEGATIVE, "The weight of log p(label | row).", "20")
 @options.reading(labels=True)
 @options.seed
 @options.threads
