@@ -1,16 +1,100 @@
-"""RBMs from other tools."""
+"""RBMs from and to other tools."""
 
+import logging
 from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
 
 from rbmcli.core.coding import Coding
-from rbmcli.io.foreign_rbm import read_foreign_rbm
+from rbmcli.core.column_types import Categories
+from rbmcli.core.errors import RbmError
+from rbmcli.io.files import output_name
+from rbmcli.io.foreign_rbm import read_foreign_rbm, write_foreign_rbm
+from rbmcli.io.foreign_rbms import write_archive
 from rbmcli.io.models import Model
+from rbmcli.io.readers.fasta import DNA, PROTEIN, RNA
 from rbmcli.rbm.model import RBM
 
+log = logging.getLogger(__name__)
 
-def import_rbm(source: str, shape: tuple[int, int] | None, command: str) -> Model[RBM]:
-    rbm = read_foreign_rbm(source)
-    coding = Coding.bits(rbm.units, shape)
+# `rbms` has these letters in this order, but numbers the gap first.
+ALPHABETS = {"protein": PROTEIN, "dna": DNA, "rna": RNA}
+_SUFFIXES = {".npz": "npz", ".mat": "mat", ".h5": "rbms", ".hdf5": "rbms"}
+
+
+def import_rbm(
+    source: str,
+    shape: tuple[int, int] | None,
+    command: str,
+    format: str | None = None,
+    alphabet: str | None = None,
+) -> Model[RBM]:
+    """`alphabet` names the states of a Potts model: protein, dna, rna or numbers."""
+    rbm = read_foreign_rbm(source, format)
+    if not rbm.visible.is_binary:
+        rbm, coding = _name_states(rbm, alphabet, shape)
+    elif alphabet:
+        raise RbmError(f"{source} has binary units. Drop --alphabet, which is for Potts models.")
+    else:
+        coding = Coding.bits(rbm.units, shape)
     from rbmcli.rbm.path import fit_base_bias
 
     return Model(replace(rbm, base_bias=fit_base_bias(rbm)), coding, {"command": command})
+
+
+def export_rbm(target: str, model: Model[RBM], format: str | None = None) -> None:
+    """Only the parameters are written: no format has a place for the coding of the columns."""
+    if not (format := format or _SUFFIXES.get(Path(target).suffix.lower())):
+        raise RbmError(f"Name a format for {output_name(target)}: --to, or .npz, .mat or .h5.")
+    _check_units(model.machine, format)
+    if format == "rbms":
+        write_archive(target, _in_rbms_order(model))
+    else:
+        write_foreign_rbm(target, model.machine, format)
+
+
+def _name_states(
+    rbm: RBM, alphabet: str | None, shape: tuple[int, int] | None
+) -> tuple[RBM, Coding]:
+    sites, states = len(rbm.visible.widths), int(rbm.visible.widths[0])
+    if alphabet is None:
+        alphabet = "protein" if states == len(PROTEIN) else "numbers"
+        log.info("the %d states are read as %s (--alphabet changes that)", states, alphabet)
+    names, layout = tuple(map(str, range(states))), "table"
+    if alphabet != "numbers":
+        names, layout = tuple(ALPHABETS[alphabet]), "fasta"
+        if len(names) != states:
+            raise RbmError(f"--alphabet {alphabet} has {len(names)} states, the model {states}.")
+        rbm = _rotate_states(rbm, -1)
+    blocks = (Categories(sites, names),)
+    return rbm, Coding(sites, tuple(range(sites)), blocks, shape=shape, layout=layout)
+
+
+def _in_rbms_order(model: Model[RBM]) -> RBM:
+    lists = {block.categories for block in model.coding.blocks if isinstance(block, Categories)}
+    if len(lists) == 1 and next(iter(lists)) in map(tuple, ALPHABETS.values()):
+        return _rotate_states(model.machine, 1)
+    if any(names != tuple(map(str, range(len(names)))) for names in lists):
+        orders = "; ".join(sorted(", ".join(names) for names in lists))
+        log.info("rbms will know the categories by their places, from 0: %s", orders)
+    return model.machine
+
+
+def _rotate_states(rbm: RBM, places: int) -> RBM:
+    by_site = np.arange(rbm.units).reshape(len(rbm.visible.widths), -1)
+    order = np.roll(by_site, places, axis=1).ravel()
+    return RBM(rbm.weights[order], rbm.visible_bias[order], rbm.hidden_bias, rbm.visible)
+
+
+def _check_units(rbm: RBM, format: str) -> None:
+    kinds = sorted({block.name for block in rbm.visible.blocks})
+    is_potts = kinds == ["categorical"] and len(set(rbm.visible.widths)) == 1
+    if rbm.visible.is_binary or (is_potts and format == "rbms"):
+        return
+    potts = ", or columns with equally many categories" if format == "rbms" else ""
+    remedy = "Use --to rbms." if is_potts else "Read the model file itself, which is plain HDF5."
+    raise RbmError(
+        f"The {format} format holds only binary units{potts}, "
+        f"and this model has {' and '.join(kinds)} units. {remedy}"
+    )
