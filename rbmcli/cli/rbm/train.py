@@ -109,18 +109,15 @@ def train(
     Example: rbm train data/digits.h5 --hidden 100
     """
     started = time.monotonic()
-    _refuse_clashes(valid=valid, resume=resume, force=force, **choices)
-    if choices["label_weight"] is not None and reading.labels is None:
-        raise click.UsageError("--label-weight needs --labels.")
-    if valid_labels and not (valid and reading.labels):
-        raise click.UsageError("--valid-labels needs --valid and --labels.")
+    sources = {"valid": valid, "labels": reading.labels, "valid_labels": valid_labels}
+    refuse_clashes(resume=resume, force=force, **sources, **choices)
     from rbmcli.api.training import Training
     from rbmcli.api.training_data import read_training_data
     from rbmcli.io.checkpoints import Checkpoints
     from rbmcli.io.data import Typing
     from rbmcli.rbm.training.settings import Request
 
-    inputs = [source for source in (data, valid, weights, reading.labels, valid_labels) if source]
+    inputs = [source for source in (data, weights, *sources.values()) if source]
     with Checkpoints.claim(output, inputs, force=force, resume=resume) as files:
         rows = read_training_data(
             data, reading, valid, weights, Typing(units, binarize), valid_labels, identity
@@ -129,9 +126,14 @@ def train(
         files.finish(training.finish(files.keep, checkpoint_every, started))
 
 
-def _refuse_clashes(**given: Any) -> None:
+def refuse_clashes(**given: Any) -> None:
+    """The Python interface asks this too, so a value may be an array."""
     for first, second in (("epochs", "updates"), ("valid", "valid_share"), ("resume", "force")):
         if all(given[name] is not None and given[name] is not False for name in (first, second)):
             raise click.UsageError(f"Give --{first} or --{second.replace('_', '-')}, not both.")
     if given["sparsity_cost"] is not None and given["sparsity"] is None:
         raise click.UsageError("--sparsity-cost needs --sparsity.")
+    if given["label_weight"] is not None and given["labels"] is None:
+        raise click.UsageError("--label-weight needs --labels.")
+    if given["valid_labels"] is not None and (given["valid"] is None or given["labels"] is None):
+        raise click.UsageError("--valid-labels needs --valid and --labels.")
