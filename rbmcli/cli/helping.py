@@ -31,6 +31,9 @@ def polished(command: click.Command) -> click.Command:
             param.type = _FileName()
         elif isinstance(param, click.Option) and isinstance(param.type, click.IntRange):
             param.metavar = param.metavar or "N"
+    if isinstance(command, click.Group):
+        for subcommand in command.commands.values():
+            polished(subcommand)
     return command
 
 

@@ -1,4 +1,5 @@
 import os
+import re
 import shlex
 import subprocess
 import sys
@@ -11,32 +12,42 @@ from rbmcli import __version__
 from rbmcli.cli import main, terminal
 
 PROGRAMS = {"rbm": main.rbm, "hopfield": main.hopfield}
-COMMANDS = [(name, command) for name, group in PROGRAMS.items() for command in group.locations]
 
 
-def context_of(program, name):
-    top = click.Context(PROGRAMS[program], **main.SETTINGS)
-    return click.Context(PROGRAMS[program].get_command(top, name), top, name)
+def below(context):
+    """The contexts of all the commands under a group, at any depth."""
+    if isinstance(group := context.command, click.Group):
+        for name in group.list_commands(context):
+            yield (child := click.Context(group.get_command(context, name), context, name))
+            yield from below(child)
 
 
-@pytest.mark.parametrize(("program", "name"), COMMANDS)
-def test_every_option_is_explained_and_gives_its_default(program, name):
-    context = context_of(program, name)
+CONTEXTS = {
+    context.command_path: context
+    for name, group in PROGRAMS.items()
+    for context in below(click.Context(group, info_name=name, **main.SETTINGS))
+}
+
+
+@pytest.mark.parametrize("path", CONTEXTS)
+def test_every_option_is_explained_and_gives_its_default(path):
+    context = CONTEXTS[path]
     options = [param for param in context.command.params if isinstance(param, click.Option)]
     assert [option.name for option in options if not option.help] == []
     valued = [o for o in options if not o.required and (o.secondary_opts or not o.is_flag)]
     assert [o.name for o in valued if "[default: " not in o.get_help_record(context)[1]] == []
 
 
-@pytest.mark.parametrize(("program", "name"), COMMANDS)
-def test_every_command_has_an_example_that_parses(run, program, name):
-    lines = run(f"{program} {name} --help").stdout.splitlines()
+@pytest.mark.parametrize("path", CONTEXTS)
+def test_every_command_has_an_example_that_parses(run, path):
+    lines = run(f"{path} --help").stdout.splitlines()
     examples = [line.split(": ", 1)[1] for line in lines if line.startswith("  Example: ")]
-    stages = [shlex.split(stage) for example in examples for stage in example.split(" | ")]
-    assert [program, name] in [stage[:2] for stage in stages]
-    for first, second, *arguments in (stage for stage in stages if stage[0] in PROGRAMS):
-        context = context_of(first, second)
-        _, left_over, _ = context.command.make_parser(context).parse_args(arguments)
+    stages = [stage for example in examples for stage in re.split(r" (?:\||&&|;) ", example)]
+    assert any(stage.startswith(path) for stage in stages)
+    for stage in (stage for stage in stages if stage.startswith(tuple(PROGRAMS))):
+        called = max(filter(stage.startswith, CONTEXTS), key=len)
+        parser = CONTEXTS[called].command.make_parser(CONTEXTS[called])
+        _, left_over, _ = parser.parse_args(shlex.split(stage.removeprefix(called)))
         assert left_over == []
 
 
