@@ -6,7 +6,7 @@ from pathlib import Path
 
 from benchmarks.harness import measure
 
-SUITES = ("gibbs", "training", "annealing", "recall", "ising")
+SUITES = ("gibbs", "training", "annealing", "recall", "ising", "digits_example")
 
 
 def main(data: str, *suites: str) -> None:
