@@ -1,0 +1,118 @@
+"""The public functions for Hopfield networks and Boltzmann machines."""
+
+from dataclasses import replace
+from numbers import Real
+from typing import Any, Literal, Unpack
+
+import numpy as np
+
+from rbmcli.api import fit as fitting
+from rbmcli.api import hopfield, problems
+from rbmcli.api.anneal import anneal_records, lowest_states
+from rbmcli.core.arrays import Array, Floats
+from rbmcli.hopfield.anneal import Search
+from rbmcli.hopfield.memories import AnyKind
+from rbmcli.hopfield.recall import Dynamics
+from rbmcli.interface.calls import like_command
+from rbmcli.interface.model import Model, contents, ising_contents
+from rbmcli.interface.values import Data, Path, Reading, by_key, file_name, read_options, source
+from rbmcli.io import models
+from rbmcli.io.data import read_dataset, stream_rows
+
+
+@like_command("hopfield")
+def store(
+    data: Data,
+    *,
+    rule: Literal[
+        "projection", "hebb", "storkey", "perceptron", "polynomial", "exponential"
+    ] = "projection",
+    margin: float | None = None,
+    degree: int | None = None,
+    beta: float | None = None,
+    thresholds: Data = 0.0,
+    **reading: Unpack[Reading],
+) -> Model:
+    """Build a memory that holds each row, as `hopfield store` does."""
+    patterns = read_dataset(source(data), read_options(reading))
+    units = patterns.coding.units
+    each = np.full(units, thresholds) if isinstance(thresholds, Real) else thresholds
+    levels = hopfield.read_thresholds(source(each, "thresholds"), units)
+    return Model(hopfield.store(patterns, rule, levels, margin=margin, degree=degree, beta=beta))
+
+
+@like_command("hopfield")
+def recall(
+    model: Model,
+    data: Data,
+    *,
+    update: Literal["async", "sync"] = "async",
+    order: Literal["random", "fixed"] = "random",
+    max_sweeps: int = 100,
+    clamp: bool = False,
+    temperature: float = 0.0,
+    seed: int | None = None,
+    threads: int | None = None,
+    **reading: Unpack[Reading],
+) -> dict[str, Array]:
+    """Let each row settle. There is an array for each key of `hopfield recall --json`.
+
+    The settled rows are "state". As in the JSON, "nearest" counts patterns from 1.
+    """
+    memory, options = contents(model), read_options(reading)
+    dynamics = Dynamics(update, order, max_sweeps, temperature)
+    with stream_rows(source(data), options, coding=memory.coding, allow_missing=True) as probes:
+        results = hopfield.recall_rows(memory.machine, probes, dynamics, seed, clamp=clamp)
+        return by_key(row for _, end in results for row in hopfield.recall_records(memory, end))
+
+
+@like_command("hopfield")
+def energy(model: Model, data: Data, **reading: Unpack[Reading]) -> Floats:
+    """Each row's energy, as `hopfield energy` gives."""
+    memory = contents(model)
+    with stream_rows(source(data), read_options(reading), coding=memory.coding) as states:
+        return np.concatenate([each for _, each in hopfield.energy_rows(memory.machine, states)])
+
+
+@like_command("hopfield")
+def fit(
+    data: Data,
+    *,
+    method: Literal["pseudo", "likelihood"] = "likelihood",
+    l2: float = 0.1,
+    seed: int | None = None,
+    threads: int | None = None,
+    **reading: Unpack[Reading],
+) -> Model:
+    """Learn a Boltzmann machine from rows, as `hopfield fit` does."""
+    rows = read_dataset(source(data), read_options(reading))
+    return _network(fitting.fit(rows, method, l2, seed))
+
+
+@like_command("hopfield", name="import")
+def read_problem(path: Path, *, format: str | None = None, maximize: bool = False) -> Model:
+    """Read an Ising, QUBO or max-cut problem, as `hopfield import` does."""
+    return _network(problems.read_problem(file_name(path), format, maximize))
+
+
+def _network(model: models.Model[Any]) -> Model:
+    """The network as its file would load, which is a form that can also recall."""
+    return Model(replace(model, machine=AnyKind.from_parts(*model.machine.to_parts())))
+
+
+@like_command("hopfield")
+def anneal(
+    model: Model,
+    *,
+    samples: int = 1,
+    steps: int | None = None,
+    chains: int | None = None,
+    order: Literal["random", "fixed"] = "fixed",
+    time_limit: float | None = None,
+    seed: int | None = None,
+    threads: int | None = None,
+) -> dict[str, Array]:
+    """The lowest states found, best first: an array for each key of `hopfield anneal --json`."""
+    problem = ising_contents(model)
+    result = lowest_states(problem.machine, Search(samples, steps, chains, order, time_limit), seed)
+    return by_key(anneal_records(problem, result))

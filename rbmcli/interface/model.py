@@ -1,0 +1,107 @@
+"""The model that users hold, and its files."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from rbmcli.api import inference
+from rbmcli.api.hopfield import load_network
+from rbmcli.core.arrays import Array, Floats
+from rbmcli.core.errors import RbmError
+from rbmcli.hopfield.ising import Ising, NoWeightsError
+from rbmcli.interface.values import Path, file_name
+from rbmcli.io import models
+from rbmcli.io.cell_output import label_cells
+from rbmcli.io.files import check_output
+from rbmcli.io.model_file import read_model_file
+
+
+class Model:
+    """What `train`, `store`, `fit`, `read_problem` and `load` return. It never changes.
+
+    Its arrays are those of the model file. One that its kind lacks raises AttributeError.
+    """
+
+    __slots__ = ("_contents",)
+
+    def __init__(self, _contents: models.Model[Any], /) -> None:
+        self._contents = _contents
+
+    def __repr__(self) -> str:
+        return f"<rbmcli.Model: {self.kind} for {self._contents.coding.describe()}>"
+
+    @property
+    def kind(self) -> str:
+        """One of "rbm", "dbn" and "hopfield"."""
+        return str(self._contents.machine.kind)
+
+    @property
+    def columns(self) -> tuple[str, ...] | None:
+        """The names of the modelled columns but the label, if the data had any."""
+        return self._contents.coding.names
+
+    @property
+    def classes(self) -> Array | None:
+        """The labels, in the order of `classify`'s probabilities, if there are any."""
+        label = self._contents.coding.label
+        return label_cells(label.categories) if label else None
+
+    @property
+    def weights(self) -> Floats | Any:
+        """Visible × hidden units, or N × N. A sparse network gives a SciPy CSR copy."""
+        return self._parameter("weights")
+
+    @property
+    def visible_bias(self) -> Floats:
+        return self._parameter("visible_bias")
+
+    @property
+    def hidden_bias(self) -> Floats:
+        return self._parameter("hidden_bias")
+
+    @property
+    def thresholds(self) -> Floats:
+        return self._parameter("thresholds")
+
+    def _parameter(self, name: str) -> Floats:
+        if not hasattr(self._contents.machine, name):
+            raise AttributeError(f"This {self.kind} model has no {name}.")
+        array: Floats = getattr(self._contents.machine, name).copy()
+        if isinstance(array, np.ndarray):
+            array.flags.writeable = False
+        return array
+
+
+def contents(model: Model) -> models.Model[Any]:
+    if not isinstance(model, Model):
+        raise RbmError(
+            f"model must be an rbmcli.Model, not {type(model).__name__}. "
+            "The model comes first, and rbmcli.load reads one from a file."
+        )
+    return model._contents
+
+
+def ising_contents(model: Model) -> models.Model[Ising]:
+    network = contents(model)
+    try:
+        return replace(network, machine=Ising.from_parts(*network.machine.to_parts()))
+    except NoWeightsError as error:
+        raise RbmError(
+            "The model is a dense memory, and this needs pairwise weights. "
+            'Store the patterns with another rule, such as rule="projection".'
+        ) from error
+
+
+def load(path: Path) -> Model:
+    """Read a model file of any kind."""
+    name = file_name(path)
+    is_network = read_model_file(name).kind == "hopfield"
+    return Model(load_network(name) if is_network else inference.load(name))
+
+
+def save(model: Model, path: Path, *, force: bool = False) -> None:
+    """Write a model file that the commands read. Replacing a model needs `force`."""
+    name = file_name(path)
+    check_output(name, force=force)
+    models.save_model(name, contents(model))

@@ -1,0 +1,169 @@
+"""The public functions for restricted Boltzmann machines."""
+
+import time
+from typing import Literal, Unpack
+
+import numpy as np
+
+from rbmcli.api import evaluation, inference
+from rbmcli.api.training import Training
+from rbmcli.api.training_data import read_training_data
+from rbmcli.cli.rbm.train import refuse_clashes
+from rbmcli.core.arrays import Array, Floats
+from rbmcli.core.errors import RbmError
+from rbmcli.interface import values
+from rbmcli.interface.calls import like_command
+from rbmcli.interface.model import Model, contents
+from rbmcli.interface.values import Data, Reading, optional_source, read_options, source, stacked
+from rbmcli.io.data import Typing, stream_rows
+from rbmcli.io.filling import open_form
+from rbmcli.mcmc.log_z import Effort
+from rbmcli.rbm.inference import Averaging
+from rbmcli.rbm.training.settings import Request
+
+
+@like_command("rbm")
+def train(
+    data: Data,
+    *,
+    hidden: int | None = None,
+    method: Literal["cd", "pcd", "pt", "ptt", "exact"] | None = None,
+    epochs: int | None = None,
+    updates: int | None = None,
+    time_limit: float | None = None,
+    labels: Data | None = None,
+    valid: Data | None = None,
+    valid_labels: Data | None = None,
+    valid_share: float | None = None,
+    weights: Data | None = None,
+    identity: float | None = None,
+    units: str | None = None,
+    binarize: float | None = None,
+    gibbs_steps: int | None = None,
+    batch_size: int | None = None,
+    chains: int | None = None,
+    optimizer: Literal["sgd", "adam"] | None = None,
+    learning_rate: float | None = None,
+    momentum: float | None = None,
+    decay: Literal["quadratic", "linear", "cosine", "constant"] | None = None,
+    l1: float | None = None,
+    l2: float | None = None,
+    sparsity: float | None = None,
+    sparsity_cost: float | None = None,
+    label_weight: float | None = None,
+    seed: int | None = None,
+    threads: int | None = None,
+    **reading: Unpack[Reading],
+) -> Model:
+    """Fit an RBM to rows, as `rbm train` does. What is None is settled from the data.
+
+    `labels` is an array with a class for each row, a column's name, or a file.
+    """
+    given, started = dict(locals()), time.monotonic()
+    refuse_clashes(resume=False, force=False, **given)
+    rows = read_training_data(
+        source(data),
+        read_options(reading, labels),
+        optional_source(valid, "valid"),
+        optional_source(weights, "weights"),
+        Typing(units, binarize),
+        optional_source(valid_labels, "valid_labels"),
+        identity,
+    )
+    request = Request(**{name: given[name] for name in vars(Request()) if name in given})
+    return Model(Training(rows, request).finish(started=started))
+
+
+@like_command("rbm")
+def score(
+    model: Model,
+    data: Data,
+    *,
+    labels: Data | None = None,
+    free_energy: bool = False,
+    method: Literal["auto", "exact", "ais"] = "auto",
+    precision: float = 0.05,
+    max_steps: int | None = None,
+    seed: int | None = None,
+    threads: int | None = None,
+    **reading: Unpack[Reading],
+) -> Floats:
+    """Each row's log-probability in nats, or its free energy, as `rbm score` gives."""
+    loaded = contents(model)
+    with stream_rows(source(data), read_options(reading, labels), coding=loaded.coding) as rows:
+        if free_energy:
+            results = evaluation.free_energies(loaded, rows, seed)
+        else:
+            results = evaluation.score(loaded, rows, Effort(method, precision, max_steps, seed))
+        return np.concatenate([numbers for _, numbers in results])
+
+
+@like_command("rbm")
+def transform(
+    model: Model,
+    data: Data,
+    *,
+    reconstruct: bool = False,
+    chains: int = 4,
+    steps: int = 100,
+    seed: int = 0,
+    threads: int | None = None,
+    **reading: Unpack[Reading],
+) -> Array:
+    """Each row's hidden probabilities, or the row that they give back, as in `rbm transform`."""
+    loaded, options = contents(model), read_options(reading)
+    machine, coding = inference.inference_for(loaded, Averaging(seed, chains, steps)), loaded.coding
+    with stream_rows(source(data), options, coding=coding, allow_missing=True) as rows:
+        if not reconstruct:
+            return stacked(inference.answers(machine.features, rows))
+        means = inference.answers(machine.reconstruction, rows)
+        return values.spelt_rows(inference.likeliest(means, coding), coding)
+
+
+@like_command("rbm")
+def impute(
+    model: Model,
+    data: Data,
+    *,
+    labels: Data | None = None,
+    probabilities: bool = False,
+    chains: int = 4,
+    steps: int = 100,
+    seed: int = 0,
+    threads: int | None = None,
+    **reading: Unpack[Reading],
+) -> Array:
+    """A copy of the rows with their missing cells filled, as `rbm impute` gives.
+
+    With `probabilities`, each value's probability instead: a column for each visible unit.
+    """
+    loaded = contents(model)
+    machine, coding = inference.inference_for(loaded, Averaging(seed, chains, steps)), loaded.coding
+    with open_form(source(data), read_options(reading, labels), coding) as form:
+        means = inference.answers(machine.completion, form)
+        if probabilities:
+            return stacked(inference.probabilities(means, coding))
+        filled = [form.array(batch) for batch in inference.likeliest(means, coding)]
+    return values.with_numbers(np.concatenate(filled))
+
+
+@like_command("rbm")
+def classify(
+    model: Model,
+    data: Data,
+    *,
+    probabilities: bool = False,
+    chains: int = 4,
+    steps: int = 100,
+    seed: int = 0,
+    threads: int | None = None,
+    **reading: Unpack[Reading],
+) -> Array:
+    """Each row's likeliest label, or the probability of each of `model.classes`."""
+    if (classes := model.classes) is None:
+        raise RbmError("The model has no labels. Train one with labels.")
+    loaded, options = contents(model), read_options(reading)
+    machine = inference.inference_for(loaded, Averaging(seed, chains, steps))
+    with stream_rows(source(data), options, coding=loaded.coding, allow_missing=True) as rows:
+        posteriors = stacked(inference.answers(machine.label_probabilities, rows))
+    return posteriors if probabilities else classes[posteriors.argmax(axis=1)]
