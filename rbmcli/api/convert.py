@@ -26,7 +26,9 @@ _EXACT_INTEGERS = 2**53  # in float64
 def convert(source: Source, options: ReadOptions, target: str, format: str | None = None) -> None:
     format = output_format(target, format) or "csv"
     if format not in FORMATS:
-        raise RbmError(f"Data is converted to {', '.join(FORMATS)}. Choose another -o.")
+        raise RbmError(
+            f"Data is converted to {', '.join(FORMATS)}. Choose another -o. `show -o` draws it."
+        )
     with open_table(source, options, verbatim=True) as table:
         if (first := next(table.chunks, None)) is None:
             raise no_rows(table.name)

@@ -85,7 +85,9 @@ def destination(command: Command) -> Command:
     )
     @click.option(
         "--to",
-        type=click.Choice(["csv", "glyphs", "fasta", "images", "h5", "npy", "npz"]),
+        type=click.Choice(
+            ["csv", "glyphs", "fasta", "images", "h5", "npy", "npz", "png", "svg", "pdf"]
+        ),
         help="Output format.  [default: by suffix]",
     )
     @force
@@ -95,6 +97,7 @@ def destination(command: Command) -> Command:
         from rbmcli.cli.results import Destination
         from rbmcli.io.files import check_output
         from rbmcli.io.image_output import check_image_folder
+        from rbmcli.io.picture_output import require_matplotlib
         from rbmcli.io.writers import output_format
 
         # With --diagnose, --json may be meant for the report alone.
@@ -107,7 +110,10 @@ def destination(command: Command) -> Command:
         check(output, inputs=inputs, force=force)
         if trace := rest.get("trace"):
             check_output(trace, inputs=inputs, force=force)
-        return command(destination=Destination(output, to, as_json), **rest)
+        chosen = Destination(output, to, as_json)
+        if chosen.is_picture:
+            require_matplotlib()
+        return command(destination=chosen, **rest)
 
     return run
 

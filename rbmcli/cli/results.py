@@ -4,12 +4,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from rbmcli import plots
 from rbmcli.cli.reports import print_json_lines
 from rbmcli.core.arrays import Floats
 from rbmcli.core.coding import Coding
 from rbmcli.core.rows import Batch
 from rbmcli.io.spelling import decode_cells
-from rbmcli.io.writers import row_writer, value_writer
+from rbmcli.io.writers import output_format, row_writer, value_writer
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,10 @@ class Destination:
     output: str
     format: str | None
     as_json: bool
+
+    @property
+    def is_picture(self) -> bool:
+        return output_format(self.output, self.format) in plots.FORMATS
 
     def send_rows(
         self, batches: Iterable[Batch], coding: Coding, kept_names: Sequence[str] = ()

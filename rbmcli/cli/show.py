@@ -19,9 +19,15 @@ if TYPE_CHECKING:
     type=options.COUNT,
     help="Draw only the first so many.  [default: all]",
 )
+@click.option(
+    "-o", "--output", metavar="FILE", help="A PNG, SVG or PDF file.  [default: the terminal]"
+)
+@options.force
 @options.reading()
 @options.quiet
-def show(data: str, limit: int | None, reading: "ReadOptions") -> None:
+def show(
+    data: str, limit: int | None, output: str | None, force: bool, reading: "ReadOptions"
+) -> None:
     """Draw rows as pictures in the terminal.
 
     The shape is the data's own, or --shape, or a square if the width allows. Other rows are drawn
@@ -40,6 +46,9 @@ def show(data: str, limit: int | None, reading: "ReadOptions") -> None:
     from rbmcli.io.spelling import brightness
     from rbmcli.io.writers import picture_shape
 
+    if output not in (None, "-"):
+        _draw_grid(data, limit, str(output), force, reading)
+        return
     columns = shutil.get_terminal_size().columns
     with (
         stream_rows(data, reading, typing=Typing(), allow_missing=True) as rows,
@@ -49,3 +58,25 @@ def show(data: str, limit: int | None, reading: "ReadOptions") -> None:
         for number, band in enumerate(bands(pixels, picture_shape(rows.coding), columns, limit)):
             out.write((f"\n{band}" if number else band).encode())
             out.flush()
+
+
+def _draw_grid(
+    data: str, limit: int | None, output: str, force: bool, reading: "ReadOptions"
+) -> None:
+    from rbmcli.io.data import Typing, stream_rows
+    from rbmcli.io.files import check_output
+    from rbmcli.io.picture_output import picture_format, require_matplotlib
+    from rbmcli.io.writers import row_writer
+
+    format = picture_format(output)
+    require_matplotlib()
+    check_output(output, inputs=[data], force=force)
+    with (
+        stream_rows(data, reading, typing=Typing(), allow_missing=True) as rows,
+        row_writer(output, rows.coding, format) as writer,
+    ):
+        for batch in rows:
+            room = limit and limit - batch.start
+            writer.write(batch.values[:room], batch.names)
+            if room and room <= len(batch.values):
+                break

@@ -5,7 +5,8 @@ import numpy as np
 
 from rbmcli.core.arrays import Array
 from rbmcli.core.coding import Coding
-from rbmcli.io.files import replacing
+from rbmcli.core.errors import RbmError
+from rbmcli.io.files import display_name, replacing, seekable
 from rbmcli.io.spelling import unit_lines
 from rbmcli.mcmc.diagnostics import Trace
 
@@ -31,6 +32,22 @@ def write_trace(target: str, trace: Trace, coding: Coding) -> None:
             dataset = group.create_dataset(name, data=values, compression=1)
             for dimension, axis in zip(dataset.dims, axes, strict=False):
                 dimension.attach_scale(group[axis])
+
+
+def read_energies(source: str) -> tuple[Array, Array]:
+    """The sweep number of each draw, and the energy [chain, draw]."""
+    refusal = f"{display_name(source)} is not a trace. Make one with `sample --trace FILE`."
+    with seekable(source) as path:
+        try:
+            with h5py.File(path, "r", locking=False) as file:
+                sweeps = np.asarray(file["posterior/draw"], np.float64)
+                energy = np.asarray(file["posterior/energy"], np.float64)
+        except (OSError, KeyError, TypeError, ValueError) as error:
+            raise RbmError(refusal) from error
+    fits = energy.ndim == 2 and energy.shape[1:] == sweeps.shape
+    if not (fits and energy.size and np.isfinite(energy).all()):
+        raise RbmError(refusal)
+    return sweeps, energy
 
 
 def _own_values(rows: Array, coding: Coding) -> Array:

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from rbmcli import plots
 from rbmcli.core.arrays import Array
 from rbmcli.core.coding import Coding
 from rbmcli.core.column_types import Bits, Spins
@@ -16,6 +17,7 @@ from rbmcli.core.errors import RbmError
 from rbmcli.io.array_output import SAVERS, ArraySink, array_sink, compact
 from rbmcli.io.files import is_stream, writing
 from rbmcli.io.image_output import ImageSink, image_sink
+from rbmcli.io.picture_output import GridSink, grid_sink
 from rbmcli.io.spelling import brightness, decode_cells, spelt_blocks
 from rbmcli.io.table import quoted
 from rbmcli.io.text_output import (
@@ -28,10 +30,10 @@ from rbmcli.io.text_output import (
     glyph_blocks,
 )
 
-FORMATS = ("csv", "glyphs", "fasta", "images", *SAVERS)
+FORMATS = ("csv", "glyphs", "fasta", "images", *SAVERS, *plots.FORMATS)
 # None stands for the data's own kind of text.
 _SUFFIXES = {".csv": "csv", ".txt": None, ".fasta": "fasta", ".fa": "fasta", ".hdf5": "h5"}
-_SUFFIXES |= {f".{name}": name for name in SAVERS}
+_SUFFIXES |= {f".{name}": name for name in (*SAVERS, *plots.FORMATS)}
 _OWN_TEXT = {"table": "csv", "glyphs": "glyphs", "fasta": "fasta"}
 
 
@@ -47,7 +49,7 @@ class _TextSink:
 class RowWriter:
     def __init__(
         self,
-        sink: _TextSink | ArraySink | ImageSink,
+        sink: _TextSink | ArraySink | ImageSink | GridSink,
         coding: Coding,
         format: str,
         kept_names: Sequence[str],
@@ -64,7 +66,7 @@ class RowWriter:
             return
         if isinstance(self._sink, ArraySink):
             self._add_arrays(self._sink, values, names, kept)
-        elif isinstance(self._sink, ImageSink):
+        elif isinstance(self._sink, ImageSink | GridSink):
             kept = self._captions(values, kept)
             names = ["_".join(cells) for cells in kept] if kept else names
             self._sink.add(brightness(values, self._coding), names)
@@ -140,18 +142,25 @@ def row_writer(
     format = output_format(target, format) or _OWN_TEXT[coding.layout]
     if format == "fasta" and coding.layout != "fasta":
         raise RbmError("Only sequences can be written as FASTA. Choose another -o or --to.")
-    with (
-        image_sink(target, picture_shape(coding))
-        if format == "images"
-        else _sink(target, format, coding.shape or (len(coding.columns),), coding.names)
-    ) as sink:
+    with _row_sink(target, format, coding) as sink:
         yield RowWriter(sink, coding, format, kept_names)
+
+
+def _row_sink(
+    target: str, format: str, coding: Coding
+) -> AbstractContextManager[_TextSink | ArraySink | ImageSink | GridSink]:
+    if format == "images":
+        return image_sink(target, picture_shape(coding))
+    if format in plots.FORMATS:
+        brightness(np.zeros((0, coding.units)), coding)  # refuses categories before any work
+        return grid_sink(target, format, picture_shape(coding), coding.names)
+    return _sink(target, format, coding.shape or (len(coding.columns),), coding.names)
 
 
 @contextmanager
 def value_writer(target: str, format: str | None = None) -> Iterator[ValueWriter]:
     format = output_format(target, format) or "csv"
-    if format in ("glyphs", "fasta", "images"):
+    if format in ("glyphs", "fasta", "images", *plots.FORMATS):
         raise RbmError(f"Numbers cannot be written as {format}. Choose another -o or --to.")
     with _sink(target, format, (), None) as sink:
         yield ValueWriter(sink)

@@ -74,4 +74,4 @@ def test_a_bad_image_is_named_and_nothing_is_written(run, folder):
 
 def test_missing_pillow_says_how_to_install_it(run, folder, monkeypatch):
     monkeypatch.setitem(sys.modules, "PIL", None)
-    assert "pip install 'rbmcli[plot]'" in run("hopfield store in", status=1).stderr
+    assert "pip install '.[plot]'" in run("hopfield store in", status=1).stderr

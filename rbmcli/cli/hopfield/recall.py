@@ -15,31 +15,36 @@ if TYPE_CHECKING:
     from rbmcli.io.data import ReadOptions
 
 
+dynamics_options = options.combined(
+    click.option(
+        "--update",
+        type=click.Choice(["async", "sync"]),
+        default="async",
+        help="Update units one at a time, or all at once.",
+    ),
+    click.option(
+        "--order",
+        type=click.Choice(["random", "fixed"]),
+        default="random",
+        help="The order of asynchronous updates.",
+    ),
+    click.option(
+        "--max-sweeps", type=options.COUNT, default=100, help="Stop a probe after this many sweeps."
+    ),
+    click.option("--clamp", is_flag=True, help="Change only the unknown cells (? or empty)."),
+    click.option(
+        "--temperature",
+        type=options.NON_NEGATIVE,
+        default=0.0,
+        help="Above 0, make --max-sweeps heat-bath sweeps.",
+    ),
+)
+
+
 @click.command()
 @options.data_argument("PROBES")
 @options.model_input(DEFAULT_MODEL)
-@click.option(
-    "--update",
-    type=click.Choice(["async", "sync"]),
-    default="async",
-    help="Update units one at a time, or all at once.",
-)
-@click.option(
-    "--order",
-    type=click.Choice(["random", "fixed"]),
-    default="random",
-    help="The order of asynchronous updates.",
-)
-@click.option(
-    "--max-sweeps", type=options.COUNT, default=100, help="Stop a probe after this many sweeps."
-)
-@click.option("--clamp", is_flag=True, help="Change only the unknown cells (? or empty).")
-@click.option(
-    "--temperature",
-    type=options.NON_NEGATIVE,
-    default=0.0,
-    help="Above 0, make --max-sweeps heat-bath sweeps.",
-)
+@dynamics_options
 @click.option(
     "--trace",
     "with_trace",

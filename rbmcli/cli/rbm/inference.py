@@ -142,6 +142,9 @@ def _send_probabilities(
 ) -> None:
     from rbmcli.api.inference import probabilities, probability_headings
 
+    if destination.is_picture:
+        destination.send_rows(means, coding, kept_names)
+        return
     batches, headings = probabilities(means, coding), probability_headings(coding)
     _send_numbers(destination, batches, "probabilities", headings, kept_names)
 

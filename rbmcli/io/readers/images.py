@@ -27,7 +27,7 @@ UNKNOWN_KEY, UNKNOWN_GREY = "rbmcli unknown", 128
 
 def require_pillow() -> None:
     if importlib.util.find_spec("PIL") is None:
-        raise RbmError("Images need Pillow. Install it with: pip install 'rbmcli[plot]'")
+        raise RbmError("Images need Pillow. In a clone of rbmcli, run: pip install '.[plot]'")
 
 
 def recognises(source: str) -> bool:
