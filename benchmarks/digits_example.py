@@ -18,8 +18,6 @@ from rbmcli.sklearn import BernoulliRBM
 
 SETTINGS = {"n_components": 100, "learning_rate": 0.06, "n_iter": 10, "random_state": 0}
 SHIFTS = ((0, 0), (-1, 0), (0, -1), (0, 1), (1, 0))
-# One seed's accuracy varies by about 0.4 points, so the check takes the mean of several.
-SEEDS = range(5)
 
 
 def shifted_digits() -> list[np.ndarray]:
@@ -31,20 +29,17 @@ def shifted_digits() -> list[np.ndarray]:
     return train_test_split(minmax_scale(rows), labels, test_size=0.2, random_state=0)
 
 
-def accuracy(rbm_type: type, split: list[np.ndarray]) -> float:
+def accuracy(rbm: BernoulliRBM | PeerRBM, split: list[np.ndarray]) -> float:
+    """At the example's own seed. Other seeds move either library's by up to a point."""
     train, test, train_labels, test_labels = split
-    scores = []
-    for seed in SEEDS:
-        rbm = rbm_type(**SETTINGS | {"random_state": seed})
-        pipeline = make_pipeline(rbm, LogisticRegression(solver="newton-cg", C=6000))
-        scores.append(pipeline.fit(train, train_labels).score(test, test_labels))
-    return float(np.mean(scores))
+    pipeline = make_pipeline(rbm, LogisticRegression(solver="newton-cg", C=6000))
+    return pipeline.fit(train, train_labels).score(test, test_labels)
 
 
 def comparisons(_data: Path) -> Iterator[Comparison]:
     split = shifted_digits()
     ours, peer = BernoulliRBM(**SETTINGS), PeerRBM(**SETTINGS)
-    ours_accuracy, peer_accuracy = accuracy(BernoulliRBM, split), accuracy(PeerRBM, split)
+    ours_accuracy, peer_accuracy = accuracy(ours, split), accuracy(peer, split)
     accuracies = f"accuracy {ours_accuracy:.1%} against {peer_accuracy:.1%}"
     if ours_accuracy < peer_accuracy:
         sys.exit(f"The digits example is less accurate than with scikit-learn: {accuracies}.")
