@@ -3,6 +3,7 @@
 import numpy as np
 from matplotlib.figure import Figure
 
+from rbmcli.api.inference import load
 from rbmcli.core.arrays import Array, Floats, Integers
 from rbmcli.core.coding import Coding
 from rbmcli.core.column_types import Categories, Numbers, Spins
@@ -11,14 +12,12 @@ from rbmcli.core.rows import Rows
 from rbmcli.core.seeds import generator
 from rbmcli.io.data import ReadOptions, Source, Typing, read_dataset
 from rbmcli.io.files import display_name
-from rbmcli.io.models import load_model
 from rbmcli.io.spelling import brightness
 from rbmcli.io.text_safety import printable
 from rbmcli.io.traces import read_energies
 from rbmcli.io.writers import picture_shape
 from rbmcli.plots import rbm as charts
 from rbmcli.plots.samples import Side, side_by_side
-from rbmcli.rbm.model import RBM
 
 MOST_ROWS = 5000
 MOST_PAIRED_UNITS = 300
@@ -28,19 +27,24 @@ _IMAGES = 14
 
 def filters(source: str, count: int) -> Figure:
     """The weights of the `count` hidden units that have the largest."""
-    model = load_model(source, RBM)
-    coding, weights = model.coding, model.machine.weights.T
+    model = load(source)
+    machine = model.machine
+    if machine.kind == "dbn":  # only its lowest layer sees the data
+        machine = machine.links[0].up if machine.links else machine.top
+    coding, weights = model.coding, machine.weights.T
     chosen = np.argsort(-np.linalg.norm(weights, axis=1), kind="stable")[:count]
     numbers = [str(unit + 1) for unit in chosen]
     title = f"{len(chosen)} of {len(weights)} hidden units, strongest first"
     if shape := _image_shape(coding):
         pixels = weights[chosen, : len(coding.columns)]
         return charts.filter_images(pixels.reshape(-1, *shape), numbers, title)
-    return charts.filter_table(weights[chosen], numbers, _unit_names(coding), title)
+    return charts.filter_table(
+        weights[chosen], numbers, _unit_names(coding)[: machine.units], title
+    )
 
 
 def curve(source: str) -> Figure:
-    history = load_model(source, RBM).history
+    history = load(source).history
     if not (points := history.get("curve")):
         raise RbmError(
             f"{display_name(source)} has no learning curve. "

@@ -83,4 +83,5 @@ def _with_interval(axes: Axes, table: Table, setting: str, key: str, colour: str
     axes.fill_between(table[setting], *band, color=colour, alpha=0.2, linewidth=0)
     axes.plot(table[setting], table[key], "o-", color=colour, markersize=4)
     axes.set_xlabel(_SETTINGS[setting])
+    axes.locator_params(axis="x", nbins=6)
     axes.grid(True, color=GREY, alpha=0.2)

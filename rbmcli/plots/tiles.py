@@ -10,11 +10,12 @@ from matplotlib.axes import Axes
 from matplotlib.colors import Colormap, LinearSegmentedColormap, Normalize
 from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
+from matplotlib.patches import Rectangle
 
 from rbmcli.core.arrays import Array
 from rbmcli.plots.canvas import DIVERGING, ORANGE, shortened, whole_ticks
 
-# On is light, as in image files, but not white, so that a tile keeps its edge on the page.
+# On is light, as in image files.
 PIXELS = LinearSegmentedColormap.from_list("pixels", ["#111111", "#eeeeee"]).with_extremes(
     bad=ORANGE
 )
@@ -75,6 +76,8 @@ class Mosaic:
         for number, image in enumerate(self.images):
             y, x = number // self.across * self.step_y, number % self.across * self.step_x
             sheet[y : y + height, x : x + width] = scale.colours(scale.norm(image), bytes=True)
+            frame = Rectangle((x - 0.5, y - 0.5), width, height, fill=False, linewidth=0.8)
+            axes.add_artist(frame).set_clip_on(False)
             if self.captions:
                 place = x + (width - 1) / 2, y + height - 0.5 + 0.03 / self.pixel[0]
                 caption = shortened(self.captions[number], letters)
@@ -100,7 +103,7 @@ def heat_map(
     """Rows and columns are named if they are few, and else numbered from 1."""
     height, width = values.shape
     image = axes.imshow(
-        values,
+        np.repeat(values, max(400 // height, 1), axis=0),  # or smoothing would blend a few rows
         cmap=scale.colours,
         norm=scale.norm,
         aspect="auto",
