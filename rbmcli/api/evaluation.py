@@ -35,7 +35,7 @@ def evaluate(model: Model[RBM], batches: Iterable[Batch], effort: Effort) -> dic
         "rows": fit.rows,
         "method": log_z.method,
         "log_likelihood": -fit.free_energy / fit.rows - log_z.value,
-        "likelihood_of": _subject(model, accuracy.rows, fit.rows),
+        "likelihood_of": subject(model, accuracy.rows, fit.rows),
         **accuracy.report(),
         **log_z_report(log_z),
         "pseudo_log_likelihood": fit.pseudo_log_likelihood / fit.rows,
@@ -82,10 +82,10 @@ def _grey_units(model: Model[Any]) -> list[slice]:
     return [at for block, _, at in spans if isinstance(block, Greys) and block.threshold is None]
 
 
-def _subject(model: Model[Any], labelled: int, rows: int) -> str:
-    subject = "rows drawn as bits" if _grey_units(model) else "rows"
+def subject(model: Model[Any], labelled: int, rows: int) -> str:
+    what = "rows drawn as bits" if _grey_units(model) else "rows"
     if not model.coding.label:
-        return subject
+        return what
     if labelled == 0:
-        return f"{subject}, summed over labels"
-    return f"{subject}, with {'their labels' if labelled == rows else 'the labels that are known'}"
+        return f"{what}, summed over labels"
+    return f"{what}, with {'their labels' if labelled == rows else 'the labels that are known'}"

@@ -14,14 +14,16 @@ from rbmcli.core.progress import task
 from rbmcli.core.rows import Batch
 from rbmcli.io.files import display_name
 from rbmcli.io.models import Model, load_model
+from rbmcli.rbm.dbn.inference import DbnInference
+from rbmcli.rbm.dbn.model import DBN
 from rbmcli.rbm.inference import Averaging
 from rbmcli.rbm.inference_rows import Inference, RbmInference
 from rbmcli.rbm.model import RBM
 
 
-def load(source: str, *, labelled: bool = False) -> Model[Any]:
-    """A model of any kind that `inference_for` knows."""
-    model = load_model(source, RBM)
+def load(source: str, *, labelled: bool = False, deep: bool = True) -> Model[Any]:
+    """An RBM or, if `deep` allows, a deep belief network."""
+    model = load_model(source, RBM, DBN) if deep else load_model(source, RBM)
     if labelled and not model.coding.label:
         raise RbmError(f"{display_name(source)} has no labels. Train a model with --labels.")
     return model
@@ -29,6 +31,8 @@ def load(source: str, *, labelled: bool = False) -> Model[Any]:
 
 def inference_for(model: Model[Any], averaging: Averaging) -> Inference:
     """The one place where the row commands depend on the kind of machine."""
+    if isinstance(model.machine, DBN):
+        return DbnInference(model.machine)
     return RbmInference(model.machine, model.coding.label is not None, averaging)
 
 

@@ -5,13 +5,14 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from filelock import FileLock, Timeout
 
 from rbmcli.core.errors import RbmError
 from rbmcli.io.files import check_output, is_stream, os_errors, remove_leftovers
 from rbmcli.io.models import Model, load_model, save_model
+from rbmcli.rbm.dbn.model import DBN
 from rbmcli.rbm.model import RBM
 
 log = logging.getLogger(__name__)
@@ -45,12 +46,12 @@ class Checkpoints:
                     log.warning("Training stopped. The last good model is in %s.", files.path)
                 raise
 
-    def keep(self, model: Model[RBM]) -> None:
+    def keep(self, model: Model[Any]) -> None:
         if self.path:
             save_model(str(self.path), model)
             self._kept = True
 
-    def finish(self, model: Model[RBM]) -> None:
+    def finish(self, model: Model[Any]) -> None:
         save_model(self.output, model)
         if self.path:
             self.path.unlink(missing_ok=True)
@@ -59,7 +60,7 @@ class Checkpoints:
         if resume:
             self.previous = _unfinished(checkpoint)
             if not self.previous and Path(self.output).exists():
-                self.previous = load_model(self.output, RBM)
+                self.previous = _load_run(self.output)
             if not self.previous:
                 log.info("there is no %s to resume yet, so this run starts anew", self.output)
         elif not force and _unfinished(checkpoint):
@@ -69,9 +70,19 @@ class Checkpoints:
             )
 
 
+def _load_run(source: str) -> Model[RBM]:
+    model = load_model(source, RBM, DBN)
+    if model.machine.kind == DBN.kind:
+        raise RbmError(
+            f"{source} holds a deep belief network, which can be used but not resumed. "
+            "Start anew with --force."
+        )
+    return model
+
+
 def _unfinished(checkpoint: Path) -> Model[RBM] | None:
     """What a diverged run leaves is only a model, and must not stand in the way of a new try."""
-    model = load_model(str(checkpoint), RBM) if checkpoint.exists() else None
+    model = _load_run(str(checkpoint)) if checkpoint.exists() else None
     return model if model and model.training else None
 
 

@@ -54,15 +54,22 @@ def save_model(target: str, model: Model[Any]) -> None:
     write_model_file(target, ModelFile(model.machine.kind, arrays, metadata))
 
 
-def load_model(source: str, machine_type: type[Machine]) -> Model[Machine]:
+def load_model(source: str, machine_type: type[Machine], *others: type[Any]) -> Model[Machine]:
+    """The file may also hold one of the `others`."""
     contents = read_model_file(source)
     name = display_name(source)
-    if contents.kind != machine_type.kind:
+    found = {kind.kind: kind for kind in (machine_type, *others)}.get(contents.kind)
+    if found is None:
+        if (contents.kind, machine_type.kind) == ("dbn", "rbm"):
+            raise RbmError(
+                f"{name} is a deep belief network, and this command needs a single RBM. "
+                "Train one with a single number as --hidden."
+            )
         command = "hopfield" if contents.kind == "hopfield" else "rbm"
         raise RbmError(f"{name} is a model of kind {contents.kind}. Use the `{command}` command.")
     try:
         _check_finite(contents.arrays)
-        machine = machine_type.from_parts(contents.arrays, contents.metadata["model"])
+        machine = found.from_parts(contents.arrays, contents.metadata["model"])
         coding = Coding.from_json(contents.metadata["coding"])
         if coding.units != machine.units:
             raise RbmError(f"it has {machine.units} units, but columns for {coding.units}.")

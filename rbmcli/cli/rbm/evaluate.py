@@ -8,6 +8,7 @@ from rbmcli.cli import log_z, options
 from rbmcli.cli.reports import print_report
 
 _UNITS = log_z.UNITS | {
+    "log_likelihood_lower_bound": "nats a row (variational)",
     "accuracy": "of the rows with labels",
     "reconstruction_error": "mean squared error a unit",
     "dead_hidden_units": "units, off for every row",
@@ -28,12 +29,13 @@ def evaluate(data: str, model: str, effort: Any, reading: Any, as_json: bool) ->
 
     Example: rbm evaluate data/digits.h5
     """
-    from rbmcli.api import evaluation, inference
+    from rbmcli.api import dbn, evaluation, inference
     from rbmcli.io.data import stream_rows
 
     loaded = inference.load(model)
     with stream_rows(data, reading, coding=loaded.coding) as rows:
-        report = evaluation.evaluate(loaded, rows, effort)
+        measure = dbn.evaluate if loaded.machine.kind == "dbn" else evaluation.evaluate
+        report = measure(loaded, rows, effort)
     print_report(report, as_json, _UNITS)
 
 
@@ -53,12 +55,17 @@ def score(
 
     Example: rbm sample -n 500 | rbm score | sort -g
     """
-    from rbmcli.api import evaluation, inference
+    from rbmcli.api import dbn, evaluation, inference
     from rbmcli.io.data import stream_rows
 
     loaded = inference.load(model)
+    deep = loaded.machine.kind == "dbn"
+    if deep and free_energy:
+        raise click.ClickException("A deep belief network has no free energy. Drop --free-energy.")
     with stream_rows(data, reading, coding=loaded.coding) as rows:
-        if free_energy:
+        if deep:
+            key, results = "log_probability_lower_bound", dbn.score(loaded, rows, effort)
+        elif free_energy:
             key, results = "free_energy", evaluation.free_energies(loaded, rows, effort.seed)
         else:
             key, results = "log_probability", evaluation.score(loaded, rows, effort)

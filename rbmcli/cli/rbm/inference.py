@@ -84,7 +84,7 @@ def impute(
     from rbmcli.cli.results import send_records
     from rbmcli.io.filling import open_form
 
-    loaded = inference.load(model)
+    loaded = inference.load(model, deep=False)
     machine, coding = inference.inference_for(loaded, averaging), loaded.coding
     with open_form(data, reading, coding) as form:
         means = inference.answers(machine.completion, form)

@@ -1,5 +1,7 @@
 """`rbm import`, `rbm export` and `rbm info`."""
 
+from typing import Any
+
 import click
 
 from rbmcli.cli import options, terminal
@@ -84,10 +86,25 @@ def info(model: str, as_json: bool) -> None:
 
     Example: rbm info rbm.h5
     """
-    from rbmcli.io.models import load_model
-    from rbmcli.rbm.model import RBM
+    from rbmcli.api.inference import load
 
-    loaded = load_model(model, RBM)
+    loaded = load(model)
+    describe = _describe_dbn if loaded.machine.kind == "dbn" else _describe_rbm
+    print_report(describe(loaded, as_json), as_json)
+
+
+def _describe_dbn(loaded: Any, in_full: bool) -> dict[str, Any]:
+    dbn, keys = loaded.machine, ["rows", "command", "seed", "updates", *["stages"] * in_full]
+    return {
+        "kind": dbn.kind,
+        "visible_units": dbn.units,
+        "hidden_layers": dbn.sizes[1:],
+        "data": loaded.coding.describe(),
+        **{key: loaded.history.get(key) for key in keys},
+    }
+
+
+def _describe_rbm(loaded: Any, in_full: bool) -> dict[str, Any]:
     rbm = loaded.machine
     report = {
         "kind": rbm.kind,
@@ -103,4 +120,4 @@ def info(model: str, as_json: bool) -> None:
             for key in ("rows", "command", "seed", "settings", "updates", "best_update")
         },
     }
-    print_report(report | ({"curve": loaded.history.get("curve")} if as_json else {}), as_json)
+    return report | ({"curve": loaded.history.get("curve")} if in_full else {})

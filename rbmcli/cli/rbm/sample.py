@@ -33,7 +33,8 @@ def sample(model: str, given: list[tuple[str, str]], **choices: Any) -> None:
 
     Example: rbm sample -n 8 | rbm show
     """
-    from rbmcli.api import inference, rbm_sampling
+    from rbmcli.api import dbn, inference, rbm_sampling
 
-    draw = partial(rbm_sampling.sample, given=given)
-    sampling.run_sample(draw, inference.load(model), **choices)
+    loaded = inference.load(model)
+    draw = dbn.sample if loaded.machine.kind == "dbn" else rbm_sampling.sample
+    sampling.run_sample(partial(draw, given=given), loaded, **choices)

@@ -18,10 +18,20 @@ def _option(name: str, kind: Any, text: str, default: str = "from the data") -> 
     return click.option(name, type=kind, help=f"{text}  [default: {default}]")
 
 
+def _parse_layers(ctx: click.Context, param: click.Parameter, text: str | None) -> list[int]:
+    return [] if text is None else [COUNT(part, param, ctx) for part in text.split(",")]
+
+
 @click.command()
 @options.data_argument()
 @options.model_output("rbm.h5")
-@_option("--hidden", COUNT, "Hidden units.")
+@click.option(
+    "--hidden",
+    metavar="UNITS",
+    callback=_parse_layers,
+    help="Hidden units. A list such as 500,500,2000 makes a deep belief network.  "
+    "[default: from the data]",
+)
 @_option("--method", ["cd", "pcd", "pt", "ptt", "exact"], "Use ptt for clustered data.", "pcd")
 @click.option("--epochs", type=COUNT, help="Passes over the data.  [default: as --updates]")
 @_option("--updates", COUNT, "Gradient steps.")
@@ -101,16 +111,20 @@ def train(
     weights: str | None,
     identity: float | None,
     checkpoint_every: float,
+    hidden: list[int],
     reading: Any,
     **choices: Any,
 ) -> None:
-    """Fit an RBM to rows of data.
+    """Fit an RBM, or a stack of them, to rows of data.
 
     Example: rbm train data/digits.h5 --hidden 100
     """
     started = time.monotonic()
     sources = {"valid": valid, "labels": reading.labels, "valid_labels": valid_labels}
     refuse_clashes(resume=resume, force=force, **sources, **choices)
+    if resume and len(hidden) > 1:
+        raise click.UsageError("A deep belief network cannot be resumed. Start anew with --force.")
+    from rbmcli.api.dbn_training import DbnTraining
     from rbmcli.api.training import Training
     from rbmcli.api.training_data import read_training_data
     from rbmcli.io.checkpoints import Checkpoints
@@ -122,7 +136,15 @@ def train(
         rows = read_training_data(
             data, reading, valid, weights, Typing(units, binarize), valid_labels, identity
         )
-        training = Training(rows, Request(**choices), files.previous, terminal.command_line())
+        request, command = (
+            Request(hidden=next(iter(hidden), None), **choices),
+            terminal.command_line(),
+        )
+        training = (
+            DbnTraining(rows, hidden, request, command)
+            if len(hidden) > 1
+            else Training(rows, request, files.previous, command)
+        )
         files.finish(training.finish(files.keep, checkpoint_every, started))
 
 

@@ -72,8 +72,12 @@ class Run:
         return self.schedule.progress(self.update)
 
     def step(self) -> None:
+        self.learn(self.batches.take(self.update), self.data.rows.is_bits)
+
+    def learn(self, rows: Array, whole: bool) -> None:
+        """One update from these rows, which are `whole` if none can lack a cell."""
         settings = self.settings
-        self.learner.load(self.batches.take(self.update), self.data.rows.is_bits)
+        self.learner.load(rows, whole)
         self.trainer.observe(self.update)
         rate = settings.learning_rate * self.schedule.decayed(settings.decay, self.update)
         rate *= self.trainer.pace

@@ -1,0 +1,1 @@
+"""Deep belief networks: directed layers under an RBM."""
