@@ -7,6 +7,8 @@ from dataclasses import asdict
 from typing import Any
 
 from rbmcli.api.training_data import TrainingData
+from rbmcli.core.errors import RbmError
+from rbmcli.core.group import group
 from rbmcli.core.seeds import resolve_seed
 from rbmcli.io.models import Model
 from rbmcli.rbm.dbn.model import DBN
@@ -25,6 +27,8 @@ class DbnTraining:
         request: Request,
         command: str | None = None,
     ) -> None:
+        if group().size > 1:
+            raise RbmError("--mpi trains a single RBM only. Give --hidden one size.")
         self.coding, self.command, seed = data.data.coding, command, resolve_seed(request.seed)
         rows, held_out = data.split(request.valid_share, seed)
         self.stages = StackTraining(

@@ -8,7 +8,7 @@ from typing import Any
 import click
 
 from rbmcli import __version__
-from rbmcli.cli import helping
+from rbmcli.cli import helping, mpi
 from rbmcli.cli.commands import HOPFIELD_COMMANDS, RBM_COMMANDS, Tasks
 from rbmcli.core.errors import RbmError, Terminated
 
@@ -50,6 +50,14 @@ class Program(click.Group):
         # BLAS threads would fight the kernels for cores, and change how results round.
         for variable in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
             os.environ[variable] = "1"
+        try:
+            self._invoke_with_statuses(ctx)
+        except Exception as failure:
+            if getattr(failure, "exit_code", 1):
+                mpi.end_job_after(failure)
+            raise
+
+    def _invoke_with_statuses(self, ctx: click.Context) -> None:
         try:
             super().invoke(ctx)
             sys.stdout.flush()

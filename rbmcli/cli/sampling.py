@@ -7,7 +7,7 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from rbmcli.cli import options
+from rbmcli.cli import mpi, options
 from rbmcli.cli.options import COUNT, POSITIVE, Command, Decorator
 from rbmcli.cli.reports import print_report
 
@@ -67,6 +67,7 @@ sample_options = options.combined(
     ),
     options.destination,
     options.seed,
+    mpi.option,
     options.threads,
     options.quiet,
 )

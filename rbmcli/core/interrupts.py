@@ -7,12 +7,16 @@ from contextlib import contextmanager
 from typing import Any, Self
 
 from rbmcli.core.errors import Terminated
+from rbmcli.core.group import group
 
 _EXCEPTIONS = {signal.SIGINT: KeyboardInterrupt, signal.SIGTERM: Terminated}
 
 
 class Interrupts:
-    """While entered, both signals raise at once, except inside `held`."""
+    """While entered, both signals raise at once, except inside `held`.
+
+    In a group they wait for the end of the next `held`, so that all members stop together.
+    """
 
     def __init__(self) -> None:
         self._holding = False
@@ -35,12 +39,12 @@ class Interrupts:
             yield
         finally:
             self._holding = False
-        if pending := self._pending:
+        if pending := next(filter(None, group().gather(self._pending)), None):
             self._pending = None
             raise pending
 
     def _handle(self, number: int, _frame: object) -> None:
         exception = _EXCEPTIONS[signal.Signals(number)]
-        if not self._holding:
+        if not self._holding and group().size == 1:
             raise exception
         self._pending = exception

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from typing import Protocol
 
+from rbmcli.core.group import group
+
 
 class Task(Protocol):
     def update(self, n: float, /) -> object: ...
@@ -31,7 +33,7 @@ def show_progress(display: Display | None) -> None:
 @contextmanager
 def task(name: str, total: float | None, unit: str) -> Iterator[Task]:
     """Track `total` units of work, or an unknown amount."""
-    if _display is None:
+    if _display is None or not group().is_root:
         yield _Unseen()
     else:
         with _display(name, total, unit) as shown:

@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from rbmcli.core.arrays import Array, Floats, Integers
+from rbmcli.core.spill import OnDisk, Spill
 
 _BITS, _BYTES, _FLOATS = range(3)
+_CHUNK = 1024
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,7 @@ class Rows:
     The forms are bits, eight to a byte; bytes that count 255ths; and float32.
     """
 
-    def __init__(self, stored: Array, units: int, form: int) -> None:
+    def __init__(self, stored: Array | OnDisk, units: int, form: int) -> None:
         self._stored, self.units, self._form = stored, units, form
 
     @classmethod
@@ -45,10 +47,22 @@ class Rows:
         return cls(values, values.shape[1], _FLOATS)
 
     @classmethod
-    def concatenate(cls, parts: Sequence[Rows]) -> Rows:
-        form = max(part._form for part in parts)
-        alike = (p if p._form == form else cls.from_array(p.take(slice(None)), form) for p in parts)
-        return cls(np.concatenate([part._stored for part in alike]), parts[0].units, form)
+    def concatenate(cls, parts: Iterable[Rows]) -> Rows:
+        """In bounded memory: a large result is kept in a temporary file."""
+        spill, form, units = Spill(), _BITS, 0
+        for part in parts:
+            if part._form > form and units:
+                earlier, spill = cls(spill.finish(), units, form), Spill()
+                earlier._spill(spill, part._form)
+            form, units = max(form, part._form), part.units
+            part._spill(spill, form)
+        return cls(spill.finish(), units, form)
+
+    def _spill(self, spill: Spill, form: int) -> None:
+        for start in range(0, len(self), _CHUNK):
+            at = slice(start, start + _CHUNK)
+            same = form == self._form
+            spill.add(self._stored[at] if same else Rows.from_array(self.take(at), form)._stored[:])
 
     @property
     def is_bits(self) -> bool:
@@ -66,12 +80,14 @@ class Rows:
             values /= 255
         return values
 
-    def chunks(self, size: int = 1024) -> Iterator[Floats]:
+    def chunks(self, size: int = _CHUNK) -> Iterator[Floats]:
         for start in range(0, len(self), size):
             yield self.take(slice(start, start + size))
 
     def subset(self, indices: Integers | Sequence[int] | slice) -> Rows:
-        return Rows(self._stored[indices], self.units, self._form)
+        stored = self._stored
+        part = stored.subset(indices) if isinstance(stored, OnDisk) else stored[indices]
+        return Rows(part, self.units, self._form)
 
     def mean(self) -> Floats:
         total = np.zeros(self.units)
@@ -82,5 +98,6 @@ class Rows:
     def digest(self) -> str:
         """The SHA-256 of the size and the values, whichever format they were read from."""
         digest = hashlib.sha256(f"{len(self)}x{self.units}:".encode())
-        digest.update(np.ascontiguousarray(self._stored).data)
+        for start in range(0, len(self), _CHUNK):
+            digest.update(self._stored[start : start + _CHUNK].tobytes())
         return digest.hexdigest()

@@ -6,13 +6,15 @@ import secrets
 
 import numpy as np
 
+from rbmcli.core.group import group
+
 log = logging.getLogger(__name__)
 
 
 def resolve_seed(seed: int | None) -> int:
     """The given seed, or a fresh one that is reported so that the run can be repeated."""
     if seed is None:
-        seed = secrets.randbits(32)
+        seed = group().broadcast(secrets.randbits(32))
         log.info("seed %d", seed)
     return seed
 

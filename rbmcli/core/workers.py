@@ -6,6 +6,8 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from functools import cache
 
+from rbmcli.core.group import group
+
 # Work is counted in multiply-adds. Waking a thread costs about as much as this.
 WORK_WORTH_SHARING = 1_000_000
 # Ctrl-C waits for a kernel to return, so one call is kept to about this much.
@@ -22,7 +24,7 @@ def use_threads(count: int | None) -> None:
 
 
 def thread_count() -> int:
-    return _threads or _available_cores()
+    return _threads or min(_available_cores(), group().cores_each)
 
 
 def share(job: Callable[[int, int], object], count: int, work: float) -> None:

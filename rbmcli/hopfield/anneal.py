@@ -12,6 +12,7 @@ import numpy as np
 
 from rbmcli.core.arrays import Array, Floats, Integers
 from rbmcli.core.errors import RbmError
+from rbmcli.core.group import group
 from rbmcli.core.progress import Task, task
 from rbmcli.core.seeds import stream_key
 from rbmcli.core.workers import share, steps_per_call, thread_count
@@ -62,7 +63,7 @@ def anneal(ising: Ising, search: Search, seed: int) -> Annealed:
 class _Run:
     def __init__(self, problem: Problem, search: Search, seed: int) -> None:
         self.problem, self.search, self.seed = problem, search, seed
-        usual = LANES * thread_count() if search.time_limit else CHAINS
+        usual = LANES * sum(group().gather(thread_count())) if search.time_limit else CHAINS
         self.chains = search.chains or max(usual, search.states)
         self.steps = search.steps or (_SHORTEST_ROUND if search.time_limit else STEPS)
         self.hits: Counter[int] = Counter()
@@ -89,8 +90,9 @@ class _Run:
     def round(self, number: int, steps: int, progress: Task) -> None:
         """Only one block of chains for each thread is in memory at a time."""
         at_once, shuffled = LANES * thread_count(), self.search.order == "random"
-        for first in range(0, self.chains, at_once):
-            count = min(at_once, self.chains - first)
+        own = group().shard(range(self.chains), LANES)
+        for first in own[::at_once]:
+            count = min(at_once, own.stop - first)
             starts = range(first, first + count, LANES)
             streams = (stream_key(self.seed, "anneal", number, start) for start in starts)
             blocks = [Block(self.problem.graph, stream, shuffled) for stream in streams]
@@ -107,6 +109,12 @@ class _Run:
 
     def result(self, ising: Ising) -> Annealed:
         """The energies are computed afresh, from the couplings as they were given."""
+        hits_by_rank, lowest, longest = zip(
+            *group().gather((self.hits, self.lowest, self.longest)), strict=True
+        )
+        self.hits, self.longest, self.lowest = sum(hits_by_rank, Counter()), max(longest), {}
+        for found in lowest:
+            self._keep(found)
         states = np.array([np.frombuffer(state, np.int8) for state in self.lowest])
         energies = np.concatenate([ising.energy(state[None]) for state in states])
         levels = list(self.lowest.values())
@@ -142,4 +150,8 @@ class _Run:
             found[block.best_state(lane).tobytes()] = levels[lane]
             if len(found) == wanted:
                 break
-        self.lowest = dict(sorted((self.lowest | found).items(), key=lambda item: item[1])[:wanted])
+        self._keep(found)
+
+    def _keep(self, found: dict[bytes, int]) -> None:
+        ranked = sorted((self.lowest | found).items(), key=lambda item: item[1])
+        self.lowest = dict(ranked[: self.search.states])

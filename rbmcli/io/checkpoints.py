@@ -3,13 +3,14 @@
 import logging
 import os
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 from typing import Any, Self
 
 from filelock import FileLock, Timeout
 
 from rbmcli.core.errors import RbmError
+from rbmcli.core.group import group
 from rbmcli.io.files import check_output, is_stream, os_errors, remove_leftovers
 from rbmcli.io.models import Model, load_model, save_model
 from rbmcli.rbm.dbn.model import DBN
@@ -23,7 +24,9 @@ class Checkpoints:
 
     def __init__(self, output: str) -> None:
         self.output = output
-        self.path = None if is_stream(output) else Path(f"{output}.checkpoint")
+        self.path = (
+            None if is_stream(output) or not group().is_root else Path(f"{output}.checkpoint")
+        )
         self.previous: Model[RBM] | None = None
         self._kept = False
 
@@ -32,13 +35,10 @@ class Checkpoints:
     def claim(cls, output: str, inputs: list[str], *, force: bool, resume: bool) -> Iterator[Self]:
         files = cls(output)
         check_output(output, inputs=inputs, force=force or resume)
-        if files.path is None:
-            if resume:
-                raise RbmError("--resume needs a file as -o, since a pipe has no checkpoints.")
-            yield files
-            return
-        with _locked(output):
-            files._look_back(files.path, force, resume)
+        if resume and is_stream(output):
+            raise RbmError("--resume needs a file as -o, since a pipe has no checkpoints.")
+        with _locked(output) if files.path else nullcontext():
+            files.previous = group().on_root(lambda: files._look_back(force, resume))
             try:
                 yield files
             except (RbmError, KeyboardInterrupt):
@@ -56,18 +56,21 @@ class Checkpoints:
         if self.path:
             self.path.unlink(missing_ok=True)
 
-    def _look_back(self, checkpoint: Path, force: bool, resume: bool) -> None:
-        if resume:
-            self.previous = _unfinished(checkpoint)
-            if not self.previous and Path(self.output).exists():
-                self.previous = _load_run(self.output)
-            if not self.previous:
-                log.info("there is no %s to resume yet, so this run starts anew", self.output)
-        elif not force and _unfinished(checkpoint):
+    def _look_back(self, force: bool, resume: bool) -> Model[RBM] | None:
+        checkpoint = self.path
+        if checkpoint is None or force:
+            return None
+        previous = _unfinished(checkpoint)
+        if previous and not resume:
             raise RbmError(
                 f"{checkpoint} holds an unfinished run. Continue it with --resume, or start anew "
                 "with --force."
             )
+        if resume and not previous and Path(self.output).exists():
+            previous = _load_run(self.output)
+        if resume and not previous:
+            log.info("there is no %s to resume yet, so this run starts anew", self.output)
+        return previous
 
 
 def _load_run(source: str) -> Model[RBM]:

@@ -1,19 +1,22 @@
 """Reading data: all of it, a batch at a time, or as plain numbers."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from itertools import chain, islice
+from typing import TypeVar
 
 import numpy as np
 
 from rbmcli.core.arrays import Floats
 from rbmcli.core.coding import Coding
 from rbmcli.core.errors import RbmError
+from rbmcli.core.group import group
 from rbmcli.core.rows import Batch, Rows
 from rbmcli.io import cells, columns
 from rbmcli.io.decoding import Decoder, no_rows, read_cells
 from rbmcli.io.encoders import encode_cell
+from rbmcli.io.files import is_stream, split_array_name
 from rbmcli.io.inferring import Survey, Typing
 from rbmcli.io.labels import LabelFile, label_file
 from rbmcli.io.readers import Source, open_table
@@ -36,6 +39,7 @@ __all__ = [
 ]
 
 _DEFAULTS = ReadOptions()
+Value = TypeVar("Value")
 
 
 @dataclass(frozen=True)
@@ -66,8 +70,29 @@ def read_dataset(
     allow_missing: bool = False,
 ) -> Dataset:
     """Every row, packed. Without a coding, one is inferred from all: bits, unless `typing`."""
-    parts: list[Rows] = []
+    return _once_if_piped(source, lambda: _dataset(source, options, coding, typing, allow_missing))
+
+
+def _once_if_piped(source: Source, read: Callable[[], Value]) -> Value:
+    """Every member of a group reads a file for itself, but a pipe reaches only the first."""
+    piped = isinstance(source, str) and is_stream(split_array_name(source)[0])
+    return group().on_root(read) if piped else read()
+
+
+def _dataset(
+    source: Source,
+    options: ReadOptions,
+    coding: Coding | None,
+    typing: Typing | None,
+    allow_missing: bool,
+) -> Dataset:
     names: list[str] = []
+
+    def packed(batch: Batch) -> Rows:
+        if table.glyphs or table.alphabet:
+            names.extend(batch.names or [""] * len(batch.values))
+        return Rows.from_array(batch.values)
+
     with open_table(source, options, coding) as table, ExitStack() as stack:
         labels = label_file(source, table, options, coding)
         if own := typing is not None and coding is None:
@@ -75,11 +100,8 @@ def read_dataset(
             coding = _inferred(Survey(table, spool, options), typing, labels)
             table = replace(table, chunks=iter(spool))
         decoder = Decoder(table, options, coding, allow_missing, own)
-        for batch in _labelled(decoder, labels):
-            parts.append(Rows.from_array(batch.values))
-            if table.glyphs or table.alphabet:
-                names.extend(batch.names or [""] * len(batch.values))
-    return Dataset(decoder.coding(), Rows.concatenate(parts), tuple(names) if any(names) else None)
+        rows = Rows.concatenate(map(packed, _labelled(decoder, labels)))
+    return Dataset(decoder.coding(), rows, tuple(names) if any(names) else None)
 
 
 @contextmanager
@@ -118,8 +140,12 @@ def _labelled(decoder: Decoder, labels: LabelFile | None) -> Iterator[Batch]:
 
 def read_numbers(source: Source, options: ReadOptions = _DEFAULTS) -> Floats:
     """A table of finite numbers. A one-dimensional array is one row."""
-    with open_table(source, options, any_numbers=True) as table:
-        return table_numbers(table, options)
+
+    def read() -> Floats:
+        with open_table(source, options, any_numbers=True) as table:
+            return table_numbers(table, options)
+
+    return _once_if_piped(source, read)
 
 
 def table_numbers(table: Table, options: ReadOptions) -> Floats:

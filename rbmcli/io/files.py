@@ -14,6 +14,7 @@ from typing import IO
 import h5py
 
 from rbmcli.core.errors import RbmError
+from rbmcli.core.group import group
 
 IMAGE_SUFFIXES = (
     ".png",
@@ -105,6 +106,7 @@ def is_stream(target: str | Path) -> bool:
 @contextmanager
 def writing(target: str | Path) -> Iterator[IO[bytes]]:
     """A stream that reaches a pipe at once, and a file only when complete."""
+    target = _for_this_rank(target)
     with os_errors("write", output_name(target)):
         if is_stream(target):
             with (
@@ -120,6 +122,7 @@ def writing(target: str | Path) -> Iterator[IO[bytes]]:
 @contextmanager
 def replacing(target: str | Path) -> Iterator[Path]:
     """A temporary path to write, which becomes the target if the block succeeds."""
+    target = _for_this_rank(target)
     with os_errors("write", output_name(target)):
         if is_stream(target):
             with _scratch_path() as path:
@@ -129,6 +132,11 @@ def replacing(target: str | Path) -> Iterator[Path]:
         else:
             with _sibling(Path(os.path.realpath(target))) as path:
                 yield path
+
+
+def _for_this_rank(target: str | Path) -> str | Path:
+    """Every member of a group runs the same command, and only the first one's output is kept."""
+    return target if group().is_root else os.devnull
 
 
 @contextmanager
@@ -165,6 +173,7 @@ def _sibling_name(name: str, tag: str) -> str:
 
 def check_output(target: str | Path, *, inputs: Iterable[str] = (), force: bool = False) -> None:
     """Refuse, before any work, an output that cannot be written or should not be replaced."""
+    target = _for_this_rank(target)
     with os_errors("write", output_name(target)):
         if is_stream(target):
             return

@@ -11,6 +11,7 @@ import numpy as np
 
 from rbmcli.core.arrays import Array
 from rbmcli.core.errors import RbmError
+from rbmcli.core.group import group
 from rbmcli.io.files import display_name, replacing, seekable
 
 FORMAT = "rbmcli"
@@ -44,6 +45,10 @@ def write_model_file(target: str, contents: ModelFile) -> None:
 
 
 def read_model_file(source: str) -> ModelFile:
+    return group().on_root(lambda: _read(source))
+
+
+def _read(source: str) -> ModelFile:
     name = display_name(source)
     with seekable(source) as path:
         if path.stat().st_size == 0:

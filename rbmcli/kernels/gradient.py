@@ -4,14 +4,15 @@ Row i of vᵀh is a sum of the hidden means of the rows where v[i] is not zero. 
 centered, applied and transposed a tile at a time, while the tile is in cache.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy import float32 as f32
 
 from rbmcli.core.arrays import Floats, Integers
 from rbmcli.kernels.changes import add_rows, clear
 from rbmcli.kernels.gibbs import Packed
-from rbmcli.kernels.jit import helper, kernel
+from rbmcli.kernels.jit import helper, inlined, kernel
 from rbmcli.kernels.maths import larger
 from rbmcli.kernels.optimisers import Moments, Rule, flushed, penalty, step_for
 from rbmcli.kernels.phases import Phases
@@ -37,7 +38,8 @@ class Centering(NamedTuple):
     """The offsets that units are measured from, and the gaps between the phases' means.
 
     A step of the weights moves the plain biases by −shift. `hidden_shifts` has a row for each
-    visible panel, so that its sum does not depend on the threads.
+    visible panel, so that its sum does not depend on the threads. `pairs` is empty, unless vᵀh is
+    summed beforehand so that it can be added up across processes.
     """
 
     visible_offset: Floats
@@ -45,6 +47,8 @@ class Centering(NamedTuple):
     visible_gap: Floats
     square_gap: Floats
     hidden_gap: Floats
+    data_hidden: Floats
+    pairs: Floats
     visible_shift: Floats
     hidden_shifts: Floats
 
@@ -65,10 +69,8 @@ class _Columns(NamedTuple):
 
 
 @kernel
-def measure_hidden(
-    phases: Phases, centering: Centering, sparsity_gap: Floats, target: float
-) -> None:
-    """Find the hidden gaps and each unit's distance from `target`, and move the offsets."""
+def measure_hidden(phases: Phases, centering: Centering) -> None:
+    """Find the data's hidden means, and their gap from the model's."""
     rows = np.empty(phases.shares.size, np.int32)
     for row in range(rows.size):
         rows[row] = row
@@ -77,16 +79,12 @@ def measure_hidden(
         hidden, at = phases.hidden[panel], panel * PANEL
         data = add_rows(splat(0), hidden, rows[:split], phases.shares[:split])
         store(centering.hidden_gap, at, add_rows(data, hidden, rows[split:], phases.shares[split:]))
-        offset = load(centering.hidden_offset, at)
-        store(centering.hidden_offset, at, offset + OFFSET_RATE * (data - offset))
-        store(sparsity_gap, at, if_below(0, data, target - data, 0))
+        store(centering.data_hidden, at, data)
 
 
 @kernel
-def step_biases(
-    model: Packed, centering: Centering, optimiser: Optimiser, rule: Rule, extra: Floats
-) -> None:
-    """After `step_weights`. `extra` is added to the hidden biases' gradient."""
+def step_biases(model: Packed, centering: Centering, optimiser: Optimiser, rule: Rule) -> None:
+    """After `step_weights`. It also moves the hidden offsets."""
     for at in range(0, model.visible_bias.size, PANEL):
         step = step_for(load(centering.visible_gap, at), rule, optimiser.visible_bias, at)
         step = step - load(centering.visible_shift, at)
@@ -97,7 +95,10 @@ def step_biases(
         moved = if_below(moved, MOST_PRECISION, moved, MOST_PRECISION)
         store(model.layer.precision, at, if_below(0, precision, moved, 0))
     for at in range(0, model.hidden_bias.size, PANEL):
-        slope = load(centering.hidden_gap, at) + load(extra, at)
+        data, offset = load(centering.data_hidden, at), load(centering.hidden_offset, at)
+        store(centering.hidden_offset, at, offset + OFFSET_RATE * (data - offset))
+        pull = if_below(0, data, rule.sparsity - data, 0)  # Padding has a mean of 0.
+        slope = load(centering.hidden_gap, at) + rule.sparsity_cost * pull
         step = step_for(slope, rule, optimiser.hidden_bias, at)
         for panel in range(len(centering.hidden_shifts)):
             step = step - load(centering.hidden_shifts[panel], at)
@@ -114,15 +115,11 @@ def step_weights(
     panels: Integers,
 ) -> None:
     """Update the weights of the visible units in `panels`, with their gaps and shifts."""
-    shape = (PANEL, len(phases.shares))
-    columns = _Columns(
-        np.empty(PANEL, np.int32), np.empty(shape, np.int32), np.empty(shape, np.float32)
-    )
+    columns = _new_columns(phases)
     for panel in panels:
         units = slice(panel * PANEL, (panel + 1) * PANEL)
-        _list_columns(
-            phases, panel, columns, centering.visible_gap[units], centering.square_gap[units]
-        )
+        if centering.pairs.size == 0:
+            _list_columns(phases, panel, columns, centering)
         clear(centering.visible_shift[units])
         for hidden_panel in range(len(phases.hidden)):
             _step_tile(model, phases, centering, moments, rule, (panel, hidden_panel), columns)
@@ -130,10 +127,36 @@ def step_weights(
             _transpose(model.to_hidden[hidden_panel, units], model.to_visible[panel, hidden_units])
 
 
+@kernel
+def sum_pairs(phases: Phases, centering: Centering, panels: Integers) -> None:
+    """Fill in `pairs`, laid out as the weights are, and the visible gaps."""
+    columns = _new_columns(phases)
+    for panel in panels:
+        _list_columns(phases, panel, columns, centering)
+        for hidden_panel in range(len(phases.hidden)):
+            first = hidden_panel * centering.visible_gap.size + panel * PANEL
+            for n in range(PANEL):
+                store(
+                    centering.pairs, (first + n) * PANEL, _pairs(phases, columns, hidden_panel, n)
+                )
+
+
+@kernel
+def _new_columns(phases: Phases) -> _Columns:
+    shape = (PANEL, len(phases.shares))
+    return _Columns(np.empty(PANEL, np.int32), np.empty(shape, np.int32), np.empty(shape, f32))
+
+
+@inlined
+def _pairs(phases: Phases, columns: _Columns, hidden_panel: int, n: int) -> Any:
+    rows, scales = columns.rows[n, : columns.counts[n]], columns.scales[n, : columns.counts[n]]
+    return add_rows(splat(0), phases.hidden[hidden_panel], rows, scales)
+
+
 @helper
-def _list_columns(
-    phases: Phases, panel: int, columns: _Columns, gap: Floats, square_gap: Floats
-) -> None:
+def _list_columns(phases: Phases, panel: int, columns: _Columns, centering: Centering) -> None:
+    units = slice(panel * PANEL, (panel + 1) * PANEL)
+    gap, square_gap = centering.visible_gap[units], centering.square_gap[units]
     clear(gap)
     clear(square_gap)
     for n in range(PANEL):
@@ -168,11 +191,13 @@ def _step_tile(
     hidden_offset = load(centering.hidden_offset, hidden_panel * PANEL)
     hidden_shift = splat(0)
     for n in range(PANEL):
-        unit, count = panel * PANEL + n, columns.counts[n]
+        unit = panel * PANEL + n
         offset, gap = centering.visible_offset[unit], centering.visible_gap[unit]
-        rows, scales = columns.rows[n, :count], columns.scales[n, :count]
-        slope = add_rows(splat(0), phases.hidden[hidden_panel], rows, scales)
         at = (hidden_panel * model.visible_bias.size + unit) * PANEL
+        if centering.pairs.size:
+            slope = load(centering.pairs, at)
+        else:
+            slope = _pairs(phases, columns, hidden_panel, n)
         weights = load(model.to_hidden, at)
         slope = slope - offset * hidden_gap - gap * hidden_offset - penalty(weights, rule)
         step = step_for(slope, rule, moments, at)

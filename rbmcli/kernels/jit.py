@@ -6,6 +6,7 @@ Kernel modules import names, as in `from rbmcli.kernels.maths import exp`, never
 """
 
 import hashlib
+import logging
 import re
 from collections.abc import Callable
 from functools import cache
@@ -13,6 +14,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 from numba import njit
+from numba.core import event
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -20,6 +22,25 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": {"contract"}}
 
 _PACKAGE_PARENT = Path(__file__).parents[2]
+
+
+class _CompileNotice(event.Listener):  # type: ignore[misc]
+    """Says once why the first run of a command pauses."""
+
+    def on_start(self, started: Any) -> None:
+        if started.data["dispatcher"].py_func.__module__.startswith(__package__):
+            _say_compiling()
+
+    def on_end(self, _ended: Any) -> None:
+        pass
+
+
+@cache
+def _say_compiling() -> None:
+    logging.getLogger(__name__).info("compiling kernels, which later runs will not need to do")
+
+
+event.register("numba:compile", _CompileNotice())
 
 
 def kernel(function: Function) -> Function:

@@ -19,6 +19,8 @@ class Rule(NamedTuple):
     adam: bool
     l1: float
     l2: float
+    sparsity: float = 0.0
+    sparsity_cost: float = 0.0
 
 
 class Moments(NamedTuple):

@@ -1,12 +1,14 @@
 """Annealed importance sampling (AIS): log Z with its error, and a reverse run that checks it."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Protocol
 
 import numpy as np
 
 from rbmcli.core.arrays import Array, Floats
+from rbmcli.core.group import group
 from rbmcli.core.progress import task
 from rbmcli.core.seeds import generator
 from rbmcli.core.workers import steps_per_call
@@ -101,7 +103,14 @@ def schedule(knots: Floats, steps: int) -> Floats:
 
 
 def run_forward(path: Path, betas: Floats, keys: Array) -> Run:
-    return _run(path.chains(keys), betas, "annealing")
+    return _sharded(len(keys), lambda own: _run(path.chains(keys[own]), betas, "annealing"))
+
+
+def _sharded(count: int, run: Callable[[slice], Run]) -> Run:
+    own = group().shard(range(count))
+    gathered = group().gather(run(slice(own.start, own.stop)) if own else None)
+    runs = [part for part in gathered if part]
+    return Run(np.hstack([part.gains for part in runs]), np.vstack([part.rows for part in runs]))
 
 
 def _run(chains: TemperedChains, betas: Floats, name: str) -> Run:
@@ -158,9 +167,14 @@ def _checked(path: Path, forward: Run, betas: Floats, seed: int) -> LogZ:
 
 
 def _run_back(path: Path, rows: Floats, betas: Floats, seed: int) -> Run:
-    chains = path.chains(chain_keys(seed, f"reverse {len(betas)}", range(len(rows))), rows)
-    chains.advance(10)  # Parts the copies of one start.
-    return _run(chains, betas[::-1], "annealing back")
+    keys = chain_keys(seed, f"reverse {len(betas)}", range(len(rows)))
+
+    def run(own: slice) -> Run:
+        chains = path.chains(keys[own], rows[own])
+        chains.advance(10)  # Parts the copies of one start.
+        return _run(chains, betas[::-1], "annealing back")
+
+    return _sharded(len(rows), run)
 
 
 def _added_by(log_masses: Floats, log_z: float) -> float:

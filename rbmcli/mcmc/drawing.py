@@ -12,6 +12,7 @@ from rbmcli.core.progress import Task, task
 from rbmcli.core.workers import steps_per_call
 from rbmcli.kernels.simd import PANEL
 from rbmcli.mcmc.chains import Chains, Counts, Sampler
+from rbmcli.mcmc.sharding import Sharded
 
 # Independent chains run this many at a time, which bounds the memory for any number of samples.
 CHAINS_AT_ONCE = 1024
@@ -78,7 +79,7 @@ class Drawing:
         return np.concatenate(self._traces)
 
     def _run(self, numbers: range, progress: Task) -> Iterator[Floats]:
-        chains, done = self.sampler.start(numbers), 0
+        chains, done = Sharded(self.sampler.start, numbers), 0
         watched = self.watched - numbers.start
         traced, draws = self.trace_sweeps if watched > 0 else range(0), []
         for sweep, _ in groupby(merge(self.plan.sample_sweeps, traced)):

@@ -44,8 +44,8 @@ def observed(rbm, data, model):
 def test_a_step_is_the_centered_gradient_with_each_phase_averaged_by_its_own_count():
     rbm, data, model = random_rbm(131, 67, scale=0.2), noise(7, 131), noise(12, 131, seed=1)
     learner = observed(rbm, data, model)
+    offsets = data.mean(axis=0), learner.centering.hidden_offset[:67].copy()
     learner.step(PLAIN)
-    offsets = data.mean(axis=0), learner.centering.hidden_offset[:67]
     gradient = reference.centered_gradient(rbm.weights, rbm.hidden_bias, data, model, *offsets)
     for new, old, slope in zip(parameters(learner.rbm()), parameters(rbm), gradient, strict=True):
         assert new == pytest.approx(old + 0.1 * slope, abs=2e-6)
@@ -60,8 +60,8 @@ def test_momentum_adam_and_penalties_follow_their_formulas(adam):
     for _ in range(3):
         weights, _, hidden_bias = parameters(learner.rbm())
         learner.observe(0, fresh=True)
+        offsets = data.mean(axis=0), learner.centering.hidden_offset[:5].copy()
         learner.step(Rule(0.01, 0.8, adam, l1=0.02, l2=0.3))
-        offsets = data.mean(axis=0), learner.centering.hidden_offset[:5]
         slope = reference.centered_gradient(weights, hidden_bias, data, model, *offsets)[0]
         slope -= 0.02 * np.sign(weights) + 0.3 * weights
         first, second = 0.8 * first + 0.2 * slope, 0.999 * second + 0.001 * slope**2
@@ -74,9 +74,9 @@ def test_the_exact_gradient_matches_finite_differences(shape):
     rbm, data = random_rbm(*shape), noise(9, shape[0])
     learner = observed(rbm, data, np.zeros((2 ** min(shape), shape[0])))
     Exact(learner, settle(Request(), 0, 9, rbm.visible)).observe(0)
+    mean, offset = data.mean(axis=0), learner.centering.hidden_offset[: shape[1]].copy()
     learner.step(PLAIN)
     # Undo the centering, to get the gradient of the plain parameters.
-    mean, offset = data.mean(axis=0), learner.centering.hidden_offset[: shape[1]]
     pairs, visible, hidden = (
         (new - old) / 0.1
         for new, old in zip(parameters(learner.rbm()), parameters(rbm), strict=True)

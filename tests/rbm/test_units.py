@@ -126,10 +126,10 @@ def slopes(rbm, data, observe, **options):
     learner = Learner(rbm, mean, shares, int(state_count(rbm)), seed=0, **options)
     learner.load(data)
     observe(learner)
+    offset = learner.centering.hidden_offset[: rbm.hidden_units].copy()
     learner.step(Rule(0.05, 0.0, False, 0.0, 0.0))
     changes = zip(learner.rbm().parameters, rbm.parameters, strict=True)
     pairs, visible, hidden, precision = ((new - old) / 0.05 for new, old in changes)
-    offset = learner.centering.hidden_offset[: rbm.hidden_units]
     visible, hidden = visible + pairs @ offset, hidden + mean @ pairs
     return pairs + np.outer(mean, hidden) + np.outer(visible, offset), visible, hidden, precision
 

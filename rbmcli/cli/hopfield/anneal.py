@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from rbmcli.cli import options
+from rbmcli.cli import mpi, options
 from rbmcli.cli.hopfield.models import DEFAULT_MODEL, load_ising
 
 if TYPE_CHECKING:
@@ -40,6 +40,7 @@ if TYPE_CHECKING:
 )
 @options.seed
 @options.destination
+@mpi.option
 @options.threads
 @options.quiet
 def anneal(

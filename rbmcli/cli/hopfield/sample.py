@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from rbmcli.cli import log_z, options, sampling
+from rbmcli.cli import log_z, mpi, options, sampling
 from rbmcli.cli.hopfield.models import DEFAULT_MODEL, load_ising
 from rbmcli.cli.reports import print_report
 
@@ -55,6 +55,7 @@ def audit(model: str, method: Any, temperature: float, as_json: bool, seed: int 
 @log_z.effort
 @options.reading()
 @options.as_json
+@mpi.option
 @options.threads
 @options.quiet
 def evaluate(
@@ -65,9 +66,12 @@ def evaluate(
     Example: hopfield evaluate data/letters.txt --temperature 0.5
     """
     from rbmcli.api import boltzmann
+    from rbmcli.core.group import group
     from rbmcli.io.data import stream_rows
 
-    if data is None and model != "-" and _input_has_data():
+    if not group().is_root:  # It only helps to anneal.
+        data = None
+    elif data is None and model != "-" and _input_has_data():
         data = "-"
     loaded = load_ising(model)
     source = nullcontext(()) if data is None else stream_rows(data, reading, coding=loaded.coding)

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from rbmcli.cli import log_z, options
+from rbmcli.cli import log_z, mpi, options
 from rbmcli.cli.reports import print_report
 
 _UNITS = log_z.UNITS | {
@@ -22,6 +22,7 @@ _UNITS = log_z.UNITS | {
 @log_z.effort
 @options.reading(labels=True)
 @options.as_json
+@mpi.option
 @options.threads
 @options.quiet
 def evaluate(data: str, model: str, effort: Any, reading: Any, as_json: bool) -> None:
@@ -30,9 +31,14 @@ def evaluate(data: str, model: str, effort: Any, reading: Any, as_json: bool) ->
     Example: rbm evaluate data/digits.h5
     """
     from rbmcli.api import dbn, evaluation, inference
+    from rbmcli.core.group import group
     from rbmcli.io.data import stream_rows
+    from rbmcli.rbm.partition import find_log_z
 
     loaded = inference.load(model)
+    if not group().is_root:  # It only helps to anneal.
+        find_log_z(loaded.machine.top if loaded.machine.kind == "dbn" else loaded.machine, effort)
+        return
     with stream_rows(data, reading, coding=loaded.coding) as rows:
         measure = dbn.evaluate if loaded.machine.kind == "dbn" else evaluation.evaluate
         report = measure(loaded, rows, effort)

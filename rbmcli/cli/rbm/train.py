@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from rbmcli.cli import options, terminal
+from rbmcli.cli import mpi, options, terminal
 from rbmcli.cli.options import COUNT, NON_NEGATIVE, POSITIVE, Decorator, FiniteRange
 
 _BELOW_ONE = FiniteRange(min=0, max=1, max_open=True)
@@ -97,6 +97,7 @@ def _parse_layers(ctx: click.Context, param: click.Parameter, text: str | None) 
 @_option("--label-weight", NON_NEGATIVE, "The weight of log p(label | row).", "20")
 @options.reading(labels=True)
 @options.seed
+@mpi.option
 @options.threads
 @options.quiet
 def train(

@@ -1,8 +1,12 @@
 """The parameters being learnt, and the centered gradient step that moves them."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 
-from rbmcli.core.arrays import Array, Floats
+from rbmcli.core.arrays import Array, Floats, Integers
+from rbmcli.core.group import group
 from rbmcli.core.workers import share
 from rbmcli.kernels import gradient, phases
 from rbmcli.kernels.labels import contrast_labels
@@ -37,14 +41,24 @@ class Learner:
         self.start = start
         self.model = model = pack(start, start.base_bias)
         visible, hidden = model.visible_bias.size, model.hidden_bias.size
-        split, rows = len(data_shares), len(data_shares) + model_rows
+        # Each process of the group takes its part of the batch, and of the model's rows.
+        own = group().shard(range(len(data_shares)))
+        self.own_chains = group().shard(range(model_rows))
+        self._batch_size, self._chains = len(data_shares), model_rows
+        self._own_data = slice(own.start, own.stop)
+        split, rows = len(own), len(own) + len(self.own_chains)
+        first_key = own.start + self.own_chains.start
         self.label_weight = float(label_weight)
         label_rows = 2 * split if label_weight else 0
         values = aligned_zeros(rows + label_rows, visible)
-        state = new_state(model, chain_keys(seed, "training", range(rows)))
+        state = new_state(model, chain_keys(seed, "training", range(first_key, first_key + rows)))
         self.state = state._replace(visible=values[:rows])
         self.data_rows, self.model_rows = np.split(values[:rows, : start.units], [split])
-        shares = [data_shares, np.full(model_rows, -1 / model_rows), np.zeros(label_rows)]
+        shares = [
+            data_shares[self._own_data],
+            np.full(rows - split, -1 / model_rows),
+            np.zeros(label_rows),
+        ]
         self.phases = phases.Phases(
             visible=values,
             hidden=aligned_zeros(hidden // PANEL, len(values), PANEL),
@@ -52,12 +66,17 @@ class Learner:
             data_rows=split,
             hidden_units=start.hidden_units,
         )
+        sums = [visible, visible, hidden, hidden, model.to_hidden.size * (group().size > 1)]
+        self._sums = aligned_zeros(sum(sums))
+        gaps = np.split(self._sums, np.cumsum(sums[:-1]))
         self.centering = gradient.Centering(
             visible_offset=padded(data_mean),
             hidden_offset=padded(start.hidden_means(data_mean[None])[0]),
-            visible_gap=aligned_zeros(visible),
-            square_gap=aligned_zeros(visible),
-            hidden_gap=aligned_zeros(hidden),
+            visible_gap=gaps[0],
+            square_gap=gaps[1],
+            hidden_gap=gaps[2],
+            data_hidden=gaps[3],
+            pairs=gaps[4],
             visible_shift=aligned_zeros(visible),
             hidden_shifts=aligned_zeros(visible // PANEL, hidden),
         )
@@ -65,13 +84,13 @@ class Learner:
         self.optimiser = gradient.Optimiser(*(Moments(*aligned_zeros(2, size)) for size in sizes))
         self._sweeps = np.zeros((), np.int64)
         self._filling, self._model_rows_are_means = 0, False
-        self._sparsity_gap = aligned_zeros(hidden)
         # Dealt out alternately, since neighbouring panels tend to be equally dense.
         panels = np.arange(visible // PANEL, dtype=np.int32)
         self._panels = np.concatenate([panels[::2], panels[1::2]])
 
     def load(self, rows: Floats, whole: bool = False) -> None:
         """Missing cells start at their means, and are then drawn given the rest of their row."""
+        rows = rows[self._own_data]
         self.data_rows[:], self._filling = rows, 0
         if not whole and (missing := np.isnan(rows)).any():
             np.copyto(self.data_rows, self.centering.visible_offset[: rows.shape[1]], where=missing)
@@ -88,7 +107,7 @@ class Learner:
                 contrast_labels(model, state, self.phases, start, stop, step, self.label_weight)
 
         share(job, parts, self.work(sweeps) / 4)
-        self._sweeps += max(sweeps, self._filling, 1)
+        self._sweeps += max(sweeps, FILLING_SWEEPS)
 
     def weigh_model_rows(self, shares: Floats, hidden: Floats | None) -> None:
         """Replace the model phase's shares. With `hidden` states, its rows are their means."""
@@ -98,23 +117,27 @@ class Learner:
             self.phases.hidden[:, rows] = to_panels(hidden, len(hidden))
             self._model_rows_are_means = True
 
-    def step(self, rule: Rule, sparsity: float = 0.0, sparsity_cost: float = 0.0) -> None:
+    def step(self, rule: Rule) -> None:
         model, centering, optimiser = self.model, self.centering, self.optimiser
-        gradient.measure_hidden(self.phases, centering, self._sparsity_gap, sparsity)
-
-        def job(start: int, stop: int) -> None:
-            panels = self._panels[start:stop]
-            gradient.step_weights(model, self.phases, centering, optimiser.weights, rule, panels)
-
-        share(job, len(self._panels), model.to_hidden.size * (10 + len(self.phases.shares) / 8))
+        gradient.measure_hidden(self.phases, centering)
+        if centering.pairs.size:
+            self._on_panels(partial(gradient.sum_pairs, self.phases, centering))
+            group().add_up(self._sums)
+        self._on_panels(
+            partial(gradient.step_weights, model, self.phases, centering, optimiser.weights, rule)
+        )
         if self._model_rows_are_means:  # Their squares lack the variance of Gaussian units.
             centering.square_gap[:] -= 1 / np.maximum(
                 model.layer.precision, gradient.LEAST_PRECISION
             )
-        gradient.step_biases(model, centering, optimiser, rule, sparsity_cost * self._sparsity_gap)
+        gradient.step_biases(model, centering, optimiser, rule)
+
+    def _on_panels(self, kernel: Callable[[Integers], None]) -> None:
+        work = self.model.to_hidden.size * (10 + len(self.phases.shares) / 8)
+        share(lambda start, stop: kernel(self._panels[start:stop]), len(self._panels), work)
 
     def work(self, sweeps: int) -> float:
-        return sweep_work(self.model) * (len(self.state.visible) + sweeps * len(self.model_rows))
+        return sweep_work(self.model) * (self._batch_size + (1 + sweeps) * self._chains)
 
     def rbm(self) -> RBM:
         visible, hidden = self.start.weights.shape
@@ -132,7 +155,8 @@ class Learner:
 
     def restore(self, saved: dict[str, Array]) -> None:
         for name, array in self._live_arrays().items():
-            array[...] = saved[name]
+            # A group saves only its first member's chains, which then serve all.
+            array[...] = np.resize(saved[name], array.shape)
         parameters = (saved[name] for name in ("weights", "visible_bias", "hidden_bias"))
         packed = pack(self.start.with_parameters(*parameters), saved["base_bias"])
         for name in ("to_hidden", "to_visible", "visible_bias", "hidden_bias"):

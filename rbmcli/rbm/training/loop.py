@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from rbmcli.core.group import group
 from rbmcli.core.interrupts import Interrupts
 from rbmcli.core.progress import Task, task
 from rbmcli.rbm.training.run import Run
@@ -29,7 +30,7 @@ class Clock:
             left = self._deadline - self.reserve - self._then
             used = (now - self._then) / left if now - self._then < left else 1
             self._share, self._then = 1 - (1 - self._share) * (1 - used), now
-            self.schedule.share_of_time = self._share
+            self.schedule.share_of_time = group().broadcast(self._share)
 
 
 def drive(

@@ -7,6 +7,8 @@ from typing import Any
 import numpy as np
 
 from rbmcli.core.arrays import Array, nested, section
+from rbmcli.core.errors import RbmError
+from rbmcli.core.group import group
 from rbmcli.core.seeds import generator, stream_key
 from rbmcli.kernels.optimisers import ADAM_MEMORY, Rule
 from rbmcli.rbm.incomplete import completed
@@ -46,8 +48,17 @@ def initial_rbm(layer: Layer, mean: Array, rows: int, settings: Settings) -> RBM
     return RBM(weights, base - activity * weights.sum(axis=1), hidden_bias, layer, base)
 
 
+def _require_shardable(settings: Settings) -> None:
+    ranks = group().size
+    if ranks > 1 and settings.method not in ("cd", "pcd"):
+        raise RbmError("--mpi trains by cd or pcd only. Change --method, or run one process.")
+    if ranks > min(settings.batch_size, settings.chains):
+        raise RbmError(f"{ranks} ranks need a --batch-size and --chains of at least {ranks}.")
+
+
 class Run:
     def __init__(self, settings: Settings, data: Weighted, held_out: Weighted | None) -> None:
+        _require_shardable(settings)
         self.settings, self.data = settings, data
         self.held_out = held_out and held_out.sample(validation.MOST_ROWS, settings.seed)
         self._seen = held_out and data.sample(validation.MOST_ROWS, settings.seed)
@@ -89,8 +100,8 @@ class Run:
         cost = settings.sparsity_cost if settings.sparsity else 0.0
         # Under L1, zero weights are a local optimum, so it waits until they have grown.
         l1 = self.l1 if self._tunes_l1 else self.l1 * self.schedule.ramp(self.update)
-        rule = Rule(float(rate), float(settings.momentum), adam, float(l1), float(self.l2))
-        self.learner.step(rule, float(settings.sparsity or 0), cost)
+        numbers = map(float, (l1, self.l2, settings.sparsity or 0, cost))
+        self.learner.step(Rule(float(rate), float(settings.momentum), adam, *numbers))
 
     def measure(self) -> tuple[Point, RBM]:
         """The next point of the curve, and the model there. This changes nothing: `record` does."""

@@ -73,7 +73,7 @@ class Persistent(Trainer):
 
     def observe(self, update: int) -> None:
         if update == 0:
-            keys = chain_keys(self.settings.seed, "start", range(self.settings.chains))
+            keys = chain_keys(self.settings.seed, "start", self.learner.own_chains)
             self.learner.model_rows[:] = GibbsChains(self.learner.model, keys).rows()
         self.learner.observe(self.settings.gibbs_steps, fresh=update == 0)
 
