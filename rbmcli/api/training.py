@@ -35,8 +35,13 @@ class Training:
     ) -> None:
         self.coding, self.command = data.data.coding, command
         if previous:
-            self.run = _resumed(data, request, previous)
-            self.command = previous.history["command"]
+            try:
+                self.run = _resumed(data, request, previous)
+                self.command = previous.history["command"]
+            except (LookupError, TypeError, ValueError) as error:
+                raise RbmError(
+                    f"The run to resume is malformed ({error}). Start anew with --force."
+                ) from error
         else:
             seed = resolve_seed(request.seed)
             rows, held_out = data.split(request.valid_share, seed)

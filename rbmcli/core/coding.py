@@ -15,6 +15,8 @@ from rbmcli.core.column_types import (
     Categories,
     Greys,
     Levels,
+    Numbers,
+    Spins,
     block_from_json,
 )
 from rbmcli.core.errors import RbmError
@@ -148,6 +150,8 @@ class Coding:
             layout=stored["layout"],
             label=label and Label(label["name"], tuple(label["categories"]), label["column"]),
         )
+        for block in coding.blocks:
+            _check_block(block)
         count = len(coding.columns)
         if (
             sum(block.count for block in coding.column_blocks) != count
@@ -157,6 +161,21 @@ class Coding:
         if not 0 <= min(coding.columns) <= max(coding.columns) < coding.width:
             raise ValueError("a column is out of range")
         return coding
+
+
+def _check_block(block: Block) -> None:
+    sound = isinstance(block.count, int) and block.units > 0
+    if isinstance(block, Bits | Spins):
+        sound &= len(block.levels) == len(set(map(float, block.levels))) == 2
+    elif isinstance(block, Greys):
+        sound &= block.top > 0 and isinstance(block.threshold, int | float | None)
+    elif isinstance(block, Categories):
+        sound &= all(isinstance(category, str) for category in block.categories)
+    elif isinstance(block, Numbers):
+        sound &= len(list(map(float, block.means))) == len(block.scales) == block.count
+        sound &= min(block.scales) > 0
+    if not sound:
+        raise ValueError(f"its {block.type} columns are malformed")
 
 
 def _phrase(block: Block) -> str:

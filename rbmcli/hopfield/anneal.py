@@ -13,6 +13,7 @@ import numpy as np
 from rbmcli.core.arrays import Array, Floats, Integers
 from rbmcli.core.errors import RbmError
 from rbmcli.core.group import group
+from rbmcli.core.limits import require_memory
 from rbmcli.core.progress import Task, task
 from rbmcli.core.seeds import stream_key
 from rbmcli.core.workers import share, steps_per_call, thread_count
@@ -53,6 +54,10 @@ class Annealed(NamedTuple):
 
 
 def anneal(ising: Ising, search: Search, seed: int) -> Annealed:
+    # A replica holds a field and two states for each unit.
+    size = ising.units * (3 * LANES + 2 * search.states)
+    what = f"Annealing {ising.units:,} units for {search.states:,} states"
+    require_memory(size, what, "Lower -n, or use a smaller problem.")
     run = _Run(Problem.of(ising), search, seed)
     with task("anneal", None if search.time_limit else run.chains * run.steps, "sweeps") as shown:
         for number, steps in enumerate(run.round_lengths()):

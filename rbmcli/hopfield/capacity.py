@@ -10,6 +10,7 @@ from scipy.special import stdtrit
 
 from rbmcli.core.arrays import Array, Floats
 from rbmcli.core.errors import RbmError
+from rbmcli.core.limits import require_memory, require_units
 from rbmcli.core.seeds import generator, stream_key
 from rbmcli.hopfield.capacity_theory import retrieval_overlap
 from rbmcli.hopfield.corruption import Damage, corrupt
@@ -36,6 +37,7 @@ class Experiment:
     def __post_init__(self) -> None:
         if self.units < 2 or self.trials < 2:
             raise RbmError("at least 2 units and 2 trials are needed.")
+        require_units(self.units, "Lower --units.")
         for name in ("load", "temperature"):
             if not 0 <= (value := getattr(self, name)) < math.inf:
                 raise RbmError(f"{name} must be a finite number from 0 up, not {value:g}.")
@@ -79,6 +81,8 @@ def trial_overlaps(experiment: Experiment, seed: int) -> Iterator[Floats]:
     """For each network, the overlap of each settled probe with the pattern it was made from."""
     dynamics = Dynamics(temperature=experiment.temperature)
     setting = (experiment.patterns, float(experiment.noise), float(experiment.temperature))
+    cells = (experiment.patterns + 4 * _PROBES_A_NETWORK) * experiment.units
+    require_memory(4 * cells, f"{experiment.patterns:,} patterns", "Lower --units or the load.")
     for trial in range(experiment.trials):
         key = stream_key(seed, "capacity", *map(str, setting), trial)
         bits = generator(key).integers(0, 2, (experiment.patterns, experiment.units), np.int8)

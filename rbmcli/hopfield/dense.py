@@ -14,7 +14,7 @@ import numpy as np
 from rbmcli.core.arrays import Array, Floats
 from rbmcli.core.errors import RbmError
 from rbmcli.core.workers import share, steps_per_call, thread_count
-from rbmcli.hopfield.network import as_spins
+from rbmcli.hopfield.network import stored_memories
 
 if TYPE_CHECKING:
     from rbmcli.kernels.recall_sweeps import Packed, Rows, Sweep
@@ -147,9 +147,8 @@ class DenseMemory:
 
     @classmethod
     def from_parts(cls, arrays: dict[str, Array], settings: dict[str, Any]) -> Self:
-        names = None if settings["names"] is None else tuple(settings["names"])
-        patterns, thresholds = as_spins(arrays["patterns"]), arrays["thresholds"]
-        return cls(thresholds, patterns, names, settings.get("degree", 0), settings.get("beta", 0))
+        parameter = "beta" if settings["rule"] == "exponential" else "degree"
+        return cls(*stored_memories(arrays, settings), **{parameter: settings[parameter]})
 
 
 def _pack(spins: Array) -> Array:

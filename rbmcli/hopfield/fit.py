@@ -9,6 +9,7 @@ from threadpoolctl import threadpool_limits
 
 from rbmcli.core.arrays import Floats
 from rbmcli.core.errors import RbmError
+from rbmcli.core.limits import require_weights
 from rbmcli.core.rows import Rows
 from rbmcli.core.seeds import resolve_seed
 from rbmcli.hopfield.fit_losses import exact_loss, exact_moments, minimise, pseudo_loss
@@ -35,6 +36,7 @@ def fit_ising(
         raise RbmError(f"method must be pseudo or likelihood, not {method!r}.")
     if not 0 < l2 < math.inf:
         raise RbmError(f"l2 must be a finite number above 0, not {l2}.")
+    require_weights(rows.units, rows.units, 64, "Choose fewer with --columns, or use `rbm train`.")
     # BLAS rounds differently on more threads, and its threads would fight the kernels' own.
     with threadpool_limits(1, "blas"):
         target = Target(rows)

@@ -7,6 +7,7 @@ import numpy as np
 
 from rbmcli.core.arrays import Array, Floats, nested, section
 from rbmcli.core.errors import RbmError
+from rbmcli.core.stored import require_type, stored_floats, stored_integers
 
 if TYPE_CHECKING:
     from rbmcli.kernels.spins import Couplings
@@ -93,23 +94,33 @@ class Ising:
     @classmethod
     def from_parts(cls, arrays: dict[str, Array], settings: dict[str, Any]) -> Self:
         objective = Objective(**settings["objective"]) if settings.get("objective") else None
+        if objective:
+            require_type(str, "the objective", objective.name)
+            require_type(int | float, "the objective", objective.scale, objective.offset)
+        thresholds = stored_floats(arrays, "thresholds", 1).astype(np.float64)
         if "weights" in arrays:
-            return cls(arrays["weights"], arrays["thresholds"], objective)
-        if not (sparse := section("weights", arrays)):
+            weights = stored_floats(arrays, "weights", 2).astype(np.float64, copy=False)
+            return cls(weights, thresholds, objective)
+        if not section("weights", arrays):
             raise NoWeightsError(
                 "it is a dense memory, which has no pairwise weights to work with."
             )
-        return cls(_checked_csr(sparse, arrays["thresholds"].size), arrays["thresholds"], objective)
+        return cls(_checked_csr(arrays, thresholds.size), thresholds, objective)
 
 
 _CSR = ("data", "indices", "indptr")
 
 
-def _checked_csr(parts: dict[str, Array], units: int) -> Any:
+def _checked_csr(arrays: dict[str, Array], units: int) -> Any:
     from scipy.sparse import csr_array
 
+    values = stored_floats(arrays, "weights/data", 1).astype(np.float64, copy=False)
+    columns, starts = (stored_integers(arrays, f"weights/{name}") for name in _CSR[1:])
     try:
-        matrix = csr_array(tuple(parts[name] for name in _CSR), shape=(units, units))
+        # SciPy skips this check when the last entry says that the matrix is empty.
+        if (starts[1:] < starts[:-1]).any():
+            raise ValueError("their rows are out of order")
+        matrix = csr_array((values, columns, starts), shape=(units, units))
         matrix.check_format(full_check=True)
     except ValueError as error:
         raise RbmError(f"its sparse weights are malformed: {error}.") from error

@@ -10,6 +10,8 @@ from numpy.typing import ArrayLike
 
 from rbmcli.core.arrays import Array, Floats
 from rbmcli.core.errors import RbmError
+from rbmcli.core.limits import require_memory, require_weights
+from rbmcli.core.stored import require_type, stored_floats, stored_integers
 from rbmcli.hopfield.couplings import Couplings, hebbian_couplings, real_couplings
 from rbmcli.hopfield.rules import rule_named
 
@@ -48,7 +50,10 @@ class Network:
     ) -> Self:
         """The network that `rule` builds from rows of ±1."""
         spins = as_patterns(patterns)
-        levels = as_thresholds(thresholds, spins.shape[1])
+        units = spins.shape[1]
+        require_weights(units, units, 24, "Use fewer units, or --rule exponential.")
+        require_memory(8 * spins.size, f"{len(spins):,} patterns", "Store fewer.")
+        levels = as_thresholds(thresholds, units)
         parameters = rule_named(rule).defaults | parameters
         weights = rule_named(rule).learn(spins, **parameters)
         labels = None if names is None else tuple(names)
@@ -94,11 +99,22 @@ class Network:
 
     @classmethod
     def from_parts(cls, arrays: dict[str, Array], settings: dict[str, Any]) -> Self:
-        names = None if settings["names"] is None else tuple(settings["names"])
-        patterns = as_spins(arrays["patterns"])
+        thresholds, patterns, names = stored_memories(arrays, settings)
         rule = settings["rule"]
         parameters = {name: settings[name] for name in rule_named(rule).defaults}
-        return cls(arrays["weights"], arrays["thresholds"], patterns, rule, names, parameters)
+        require_type(int | float, "the rule's parameters", *parameters.values())
+        weights = stored_floats(arrays, "weights", 2).astype(np.float64, copy=False)
+        return cls(weights, thresholds, patterns, rule, names, parameters)
+
+
+def stored_memories(
+    arrays: dict[str, Array], settings: dict[str, Any]
+) -> tuple[Floats, Array, tuple[str, ...] | None]:
+    """The thresholds, patterns and names of a stored memory of any rule."""
+    names = None if settings["names"] is None else tuple(settings["names"])
+    require_type(str, "names", *names or ())
+    thresholds = stored_floats(arrays, "thresholds", 1).astype(np.float64)
+    return thresholds, as_patterns(stored_integers(arrays, "patterns")), names
 
 
 def as_spins(rows: ArrayLike) -> Array:

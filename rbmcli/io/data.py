@@ -12,6 +12,7 @@ from rbmcli.core.arrays import Floats
 from rbmcli.core.coding import Coding
 from rbmcli.core.errors import RbmError
 from rbmcli.core.group import group
+from rbmcli.core.limits import require_memory
 from rbmcli.core.rows import Batch, Rows
 from rbmcli.io import cells, columns
 from rbmcli.io.decoding import Decoder, no_rows, read_cells
@@ -150,6 +151,7 @@ def read_numbers(source: Source, options: ReadOptions = _DEFAULTS) -> Floats:
 
 def table_numbers(table: Table, options: ReadOptions) -> Floats:
     wanted = columns.chosen(table, options)
+    require_memory(16 * table.declared_rows * len(wanted), table.name, "Use a smaller table.")
     parts = [_finite(table, chunk, wanted, options) for chunk in table.chunks]
     if not parts:
         raise no_rows(table.name)

@@ -17,6 +17,8 @@ from rbmcli.core.arrays import Array, Floats
 from rbmcli.core.errors import RbmError
 from rbmcli.io import foreign_rbms
 from rbmcli.io.files import display_name, holds_model, seekable, split_array_name, writing
+from rbmcli.core.limits import require_memory
+from rbmcli.io.readers.hdf5_storage import require_stored
 from rbmcli.io.table import listed
 from rbmcli.rbm.model import RBM
 from rbmcli.rbm.units.categorical import Categorical
@@ -111,7 +113,13 @@ def _read_hdf5(path: Path, name: str | None, format: str | None) -> RBM:
         found = [key for key in group if isinstance(group.get(key), h5py.Dataset)]
         # MATLAB writes a 512-byte block first, and stores axes in reverse.
         matlab = file.userblock_size == 512
-        return _assemble(found, lambda key: group[key][()].T if matlab else group[key][()], format)
+
+        def read(key: str) -> Array:
+            require_memory(group[key].nbytes, key, "Check that the file is not damaged.")
+            require_stored(group[key], key)
+            return np.asarray(group[key][()].T if matlab else group[key][()])
+
+        return _assemble(found, read, format)
 
 
 def _require_binary_units(file: h5py.File) -> None:

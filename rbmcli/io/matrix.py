@@ -10,6 +10,7 @@ import numpy as np
 
 from rbmcli.core.arrays import Array, Floats
 from rbmcli.core.errors import RbmError
+from rbmcli.core.limits import require_memory
 from rbmcli.io import cells, columns
 from rbmcli.io.decoding import no_rows, read_cells
 from rbmcli.io.files import display_name, split_array_name
@@ -30,6 +31,10 @@ class Matrix:
 
 def read_matrix(source: str, options: ReadOptions) -> Matrix:
     with _open(source, options) as table:
+        # A row of weights implies a square matrix too, and its analysis holds several copies.
+        cells_held = max(table.declared_rows, table.width) * table.width
+        what = f"{table.name}, as a matrix of {table.width:,} columns,"
+        require_memory(48 * cells_held, what, "Use fewer states.")
         chunks = list(table.chunks)
     if not chunks:
         raise no_rows(table.name)

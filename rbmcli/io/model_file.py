@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -12,7 +13,10 @@ import numpy as np
 from rbmcli.core.arrays import Array
 from rbmcli.core.errors import RbmError
 from rbmcli.core.group import group
+from rbmcli.core.limits import require_memory
 from rbmcli.io.files import display_name, replacing, seekable
+from rbmcli.io.hdf5_output import new_hdf5
+from rbmcli.io.text_safety import printable
 
 FORMAT = "rbmcli"
 FORMAT_VERSION = 1
@@ -35,7 +39,7 @@ def write_model_file(target: str, contents: ModelFile) -> None:
     arrays["metadata"] = metadata
     # The v110 layout checksums its own structure, and fixed-length strings avoid the string
     # heap, which has no checksum.
-    with replacing(target) as path, h5py.File(path, "w", libver=("v110", "v110")) as file:
+    with replacing(target) as path, new_hdf5(path, libver=("v110", "v110")) as file:
         file.attrs["format"] = np.bytes_(FORMAT)
         file.attrs["format_version"] = FORMAT_VERSION
         file.attrs["kind"] = np.bytes_(contents.kind)
@@ -58,9 +62,10 @@ def _read(source: str) -> ModelFile:
         try:
             with h5py.File(path, "r", locking=False) as file:
                 _check_format(file, name)
+                require_memory(path.stat().st_size, name, "Use a machine with more.")
                 return _verified_contents(file, path)
-        except (OSError, KeyError, RuntimeError, ValueError, _DamagedError) as error:
-            reason = str(error).splitlines()[0]
+        except (OSError, KeyError, RuntimeError, TypeError, ValueError, _DamagedError) as error:
+            reason = printable(str(error).partition("\n")[0])
             raise RbmError(f"{name} is damaged: {reason}. Use another copy of it.") from error
 
 
@@ -75,6 +80,8 @@ def _check_format(file: h5py.File, name: str) -> None:
     if _text(file, "format") != FORMAT:
         raise _not_a_model(name)
     version = int(file.attrs["format_version"])
+    if version < 1:
+        raise _DamagedError(f"there is no model format {version}")
     if version > FORMAT_VERSION:
         raise RbmError(
             f"{name} has model format {version}, and this rbmcli reads up to {FORMAT_VERSION}. "
@@ -87,7 +94,14 @@ def _verified_contents(file: h5py.File, path: Path) -> ModelFile:
     arrays = _read_group(file, path.stat().st_size)
     if _digest(kind, arrays) != _text(file, "sha256"):
         raise _DamagedError("its contents do not match their checksum")
-    return ModelFile(kind, arrays, json.loads(arrays.pop("metadata").item()))
+    text = arrays.pop("metadata").item()
+    return ModelFile(kind, arrays, json.loads(text, parse_float=_finite, parse_constant=_finite))
+
+
+def _finite(text: str) -> float:
+    if not math.isfinite(value := float(text)):
+        raise _DamagedError("its metadata holds a number that is not finite")
+    return value
 
 
 def _read_group(group: h5py.Group, file_size: int) -> dict[str, Array]:
@@ -96,8 +110,12 @@ def _read_group(group: h5py.Group, file_size: int) -> dict[str, Array]:
         if not isinstance(group.get(key, getlink=True), h5py.HardLink):
             raise _DamagedError(f"{key} is a link, and a model must be self-contained")
         item = group[key]
+        if h5py.h5o.get_info(item.id).rc > 1:
+            raise _DamagedError(f"{key} is a link to another part of the file")
         if isinstance(item, h5py.Group):
             arrays |= _read_group(item, file_size)
+        elif not isinstance(item, h5py.Dataset) or item.dtype.kind not in "biufS":
+            raise _DamagedError(f"{key} has a type that no model holds")
         elif item.is_virtual or item.external or item.nbytes > file_size:
             raise _DamagedError(f"{key} is not stored inside the file")
         else:

@@ -9,6 +9,7 @@ from rbmcli import __version__
 from rbmcli.core.arrays import Array, nested, section
 from rbmcli.core.coding import Coding
 from rbmcli.core.errors import RbmError
+from rbmcli.core.stored import require_type
 from rbmcli.io.files import display_name
 from rbmcli.io.model_file import ModelFile, read_model_file, write_model_file
 
@@ -73,11 +74,14 @@ def load_model(source: str, machine_type: type[Machine], *others: type[Any]) -> 
         coding = Coding.from_json(contents.metadata["coding"])
         if coding.units != machine.units:
             raise RbmError(f"it has {machine.units} units, but columns for {coding.units}.")
+        require_type(dict, "history", contents.metadata["history"])
         return Model(
             machine, coding, contents.metadata["history"], section("training", contents.arrays)
         )
     except KeyError as error:
         raise RbmError(f"{name} is not a valid model: it lacks {error}.") from error
+    except (TypeError, ValueError, IndexError, AttributeError, OverflowError) as error:
+        raise RbmError(f"{name} is not a valid model: a part is malformed ({error}).") from error
     except RbmError as error:
         raise RbmError(f"{name} is not a valid model: {error}") from error
 

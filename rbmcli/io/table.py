@@ -56,6 +56,7 @@ class Table:
     indexed: bool = False  # the first column only labels the rows
     margins: tuple[int, ...] = ()  # unnamed, empty columns at either edge
     alphabet: str | None = None  # the letters of aligned sequences, gap included
+    declared_rows: int = 0  # if the format states them
 
     def locate(self, chunk: Chunk, row: int, column: int) -> str:
         title = f" ({quoted(self.header[column])})" if self.header and self.header[column] else ""

@@ -8,6 +8,8 @@ from itertools import groupby
 import numpy as np
 
 from rbmcli.core.arrays import Floats
+from rbmcli.core.group import group
+from rbmcli.core.limits import require_memory
 from rbmcli.core.progress import Task, task
 from rbmcli.core.workers import steps_per_call
 from rbmcli.kernels.simd import PANEL
@@ -59,6 +61,9 @@ class Drawing:
     ) -> None:
         self.sampler, self.plan, self.width = sampler, plan, width
         self.watched, self.trace_sweeps = min(watched, plan.chains), trace_sweeps
+        if len(plan.sample_sweeps) > 1:  # Then all the chains are held at once.
+            size = plan.chains * sampler.replicas * (8 * width + 16) // group().size
+            require_memory(size, f"{plan.chains:,} chains", "Lower --chains.")
         self.counts: Counts = {}
         self._traces: list[Floats] = []
 

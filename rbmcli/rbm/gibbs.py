@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from rbmcli.core.arrays import Array, Floats
+from rbmcli.core.limits import require_memory
 from rbmcli.core.workers import share
 from rbmcli.kernels import gibbs
 from rbmcli.kernels.layout import aligned_zeros, padded, to_panels, to_words, whole_panels
@@ -27,7 +28,8 @@ def pack(rbm: RBM, base_bias: Floats) -> gibbs.Packed:
 
 def new_state(model: gibbs.Packed, keys: Array) -> gibbs.State:
     """Chains at beta 1 with every unit off and free. Their fields are not yet computed."""
-    count = len(keys)
+    count, units = len(keys), model.visible_bias.size + model.hidden_bias.size
+    require_memory(8 * count * units, f"{count:,} chains", "Lower --chains, or use fewer units.")
     return gibbs.State(
         visible=aligned_zeros(count, model.visible_bias.size),
         hidden=aligned_zeros(count, model.hidden_bias.size),

@@ -8,6 +8,7 @@ import numpy as np
 
 from rbmcli.core.arrays import Array, Floats
 from rbmcli.core.errors import RbmError
+from rbmcli.core.stored import require_type, stored_floats
 from rbmcli.mcmc.log_z import LogZ
 from rbmcli.rbm.units.binary import sigmoid, softplus
 from rbmcli.rbm.units.layer import Layer
@@ -118,12 +119,16 @@ class RBM:
     @classmethod
     def from_parts(cls, arrays: dict[str, Array], settings: dict[str, Any]) -> Self:
         layer = Layer.from_json(settings["visible"])
+        _check_stored(arrays)
+        log_z = LogZ(**settings["log_z"]) if settings.get("log_z") else None
+        if log_z:
+            require_type(int | float, "log_z", log_z.value, log_z.stderr)
         weights, visible_bias, hidden_bias = (arrays[name] for name in _PARAMETERS)
         rbm = cls(weights, visible_bias, hidden_bias, layer, arrays.get("base_bias"))
         rungs = zip(*(arrays.get(name, ()) for name in _LADDER), strict=True)
         return replace(
             rbm,
-            log_z=LogZ(**settings["log_z"]) if settings.get("log_z") else None,
+            log_z=log_z,
             ladder=tuple(rbm.with_parameters(*rung) for rung in rungs),
         )
 
@@ -135,6 +140,18 @@ class RBM:
 _PARAMETERS = ("weights", "visible_bias", "hidden_bias")
 _LADDER = tuple(f"ladder/{name}" for name in (*_PARAMETERS, "precisions"))
 _ARRAYS = (*_PARAMETERS, "base_bias")
+
+
+def _check_stored(arrays: dict[str, Array]) -> None:
+    for name in filter(arrays.__contains__, _ARRAYS + _LADDER):
+        array = stored_floats(arrays, name, 1 + name.endswith("weights") + (name in _LADDER))
+        if abs(array).max(initial=0) > _LARGEST:
+            raise RbmError(f"/{name} holds values beyond {_LARGEST:g}, which overflow.")
+    if any(name in arrays for name in _LADDER):
+        rungs = len(arrays[_LADDER[0]])
+        for name, like in zip(_LADDER, (*_PARAMETERS, "visible_bias"), strict=True):
+            if arrays[name].shape != (rungs, *arrays[like].shape):
+                raise RbmError(f"/{name} has shape {arrays[name].shape}, unlike the model.")
 
 
 def _product(rows: Floats, matrix: Floats) -> Floats:

@@ -8,8 +8,9 @@ from dataclasses import replace
 import numpy as np
 
 from rbmcli.core.errors import RbmError
+from rbmcli.core.limits import MOST_UNITS
 from rbmcli.io.problems.terms import Terms
-from rbmcli.io.problems.text import MOST_UNITS, ProblemFile, commented, entry_lines
+from rbmcli.io.problems.text import ProblemFile, commented, entry_lines
 
 log = logging.getLogger(__name__)
 

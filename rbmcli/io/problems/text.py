@@ -9,14 +9,13 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from rbmcli.core.errors import RbmError
+from rbmcli.core.limits import MOST_UNITS, require_memory
 from rbmcli.io.problems.terms import OBJECTIVE_SCALES, Meaning, Terms
-from rbmcli.io.readers.arrays import WIDEST_ROW
 from rbmcli.io.readers.source import Input
 from rbmcli.io.table import Request, quoted
 
 log = logging.getLogger(__name__)
 
-MOST_UNITS = WIDEST_ROW
 _COMMENT = re.compile(r"[#%]|[cC](\s|$)")
 _MEANING = re.compile(r"rbmcli:\s+objective=(\S+)\s+scale=(\S+)\s+offset=(\S+)")
 _LINES_AT_ONCE = 1 << 16
@@ -71,6 +70,7 @@ class ProblemFile:
     def check_size(self, units: int) -> None:
         if not 0 < units <= MOST_UNITS:
             raise self.error(f"{units:,} variables, where 1 to {MOST_UNITS:,} can be read.")
+        require_memory(64 * units, f"{units:,} variables", "Check the file's numbering.")
 
     def number(self, word: str) -> float:
         try:

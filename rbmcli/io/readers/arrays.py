@@ -9,11 +9,11 @@ import numpy as np
 
 from rbmcli.core.arrays import Array
 from rbmcli.core.errors import RbmError
+from rbmcli.core.limits import MOST_UNITS, MOST_VALUES
 from rbmcli.io.table import Chunk, Request, Table, listed, quoted
 from rbmcli.io.text_safety import printable, unescape
 
 CHUNK_CELLS = 1 << 21
-WIDEST_ROW = 1 << 24
 NUMERIC = "biuf"
 TEXT = "SU"
 
@@ -22,9 +22,21 @@ Shape = tuple[int, ...]
 
 def array_table(array: Any, name: str) -> Table:
     """The table of anything that slices like a NumPy array."""
+    require_sound_shape(array.shape, name)
     if len(array.shape) < 2:
         array = np.atleast_2d(array)
     return sliced_table(name, array.shape, array.dtype, lambda first, last: array[first:last])
+
+
+def require_sound_shape(shape: Shape, name: str) -> None:
+    if min(shape, default=0) < 0 or math.prod(shape) > MOST_VALUES:
+        raise RbmError(
+            f"{name} declares an array of {' x '.join(f'{side:,}' for side in shape)}, where up to "
+            f"{MOST_VALUES:,} values can be read. Check that it is not damaged."
+        )
+    width = math.prod(shape[1:] or shape)
+    if not 0 < width <= MOST_UNITS:
+        raise RbmError(f"{name} has rows of {width:,} values; 1 to {MOST_UNITS:,} can be read.")
 
 
 def sliced_table(
@@ -34,8 +46,7 @@ def sliced_table(
     count, width = shape[0], math.prod(shape[1:])
     if dtype.kind not in NUMERIC + TEXT:
         raise RbmError(f"{name} holds {printable(str(dtype)[:40])} values, not plain numbers.")
-    if not 0 < width <= WIDEST_ROW:
-        raise RbmError(f"{name} has rows of {width:,} values; 1 to {WIDEST_ROW:,} can be read.")
+    require_sound_shape(shape, name)
 
     def chunks() -> Iterator[Chunk]:
         step = max(1, CHUNK_CELLS // width)
@@ -47,7 +58,8 @@ def sliced_table(
             )
 
     sides = shape[1:] if len(shape) == 3 else tuple(side for side in shape[1:] if side > 1)
-    return Table(name, width, chunks(), shape=(sides[0], sides[1]) if len(sides) == 2 else None)
+    image = (sides[0], sides[1]) if len(sides) == 2 else None
+    return Table(name, width, chunks(), shape=image, declared_rows=count)
 
 
 def as_texts(values: Array) -> Array:

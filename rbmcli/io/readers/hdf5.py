@@ -10,6 +10,7 @@ import numpy as np
 from rbmcli.core.errors import RbmError
 from rbmcli.io.files import holds_model
 from rbmcli.io.readers import arrays, matlab, pandas_files
+from rbmcli.io.readers.hdf5_storage import missing_source, require_stored
 from rbmcli.io.readers.source import Input
 from rbmcli.io.table import Request, Table
 from rbmcli.io.text_safety import printable
@@ -39,13 +40,23 @@ def _table(file: h5py.File, request: Request) -> Table:
     dataset, name = file[key], f"{request.name}:{printable(key)}"
     if pandas_files.is_frame(dataset):
         return pandas_files.frame_table(dataset, name)
+    require_stored(dataset, name)
     if "MATLAB_class" in dataset.attrs:
         return _matlab_table(dataset, name, request)
     is_text = dataset.dtype == object  # of any length
-    table = arrays.array_table(dataset[()].astype(bytes) if is_text else dataset, name)
+    table = _text_table(dataset, name) if is_text else arrays.array_table(dataset, name)
     if key == "samples":
         table = arrays.with_column_names(table, file.get("columns"))
     return replace(table, shape=table.shape or _stated_shape(dataset, table.width))
+
+
+def _text_table(dataset: h5py.Dataset, name: str) -> Table:
+    if dataset.ndim < 2:
+        arrays.require_sound_shape(dataset.shape, name)
+        return arrays.array_table(dataset[()].astype(bytes), name)
+    return arrays.sliced_table(
+        name, dataset.shape, np.dtype(bytes), lambda a, b: dataset[a:b].astype(bytes)
+    )
 
 
 def _shapes(file: h5py.File, request: Request) -> dict[str, arrays.Shape]:
@@ -64,7 +75,18 @@ def _shapes(file: h5py.File, request: Request) -> dict[str, arrays.Shape]:
             if item.dtype.kind in arrays.NUMERIC or (is_text and key in (wanted, "samples")):
                 shapes[key] = item.shape
 
+    def follow(key: str, link: object) -> None:
+        if not isinstance(link, h5py.ExternalLink) or not f"{wanted or key}/".startswith(f"{key}/"):
+            return
+        if (item := file.get(key)) is None:
+            raise missing_source(f"{request.name}:{printable(key)}", f"{link.filename}:{link.path}")
+        visit(key, item)
+
     file.visititems(visit)
+    links: dict[str, object] = {}
+    file.visititems_links(links.__setitem__)
+    for key, link in links.items():
+        follow(key, link)
     if wanted and isinstance(file.get(wanted), h5py.Dataset):  # a link, which visiting skips
         visit(wanted, file[wanted])
     return shapes

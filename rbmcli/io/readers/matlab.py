@@ -10,7 +10,9 @@ from typing import Any
 import numpy as np
 
 from rbmcli.core.errors import RbmError
+from rbmcli.core.limits import require_memory
 from rbmcli.io.readers import arrays
+from rbmcli.io.readers.matlab_tags import check_tags
 from rbmcli.io.readers.source import Input
 from rbmcli.io.readers.sparse import sparse_table
 from rbmcli.io.table import Request, Table
@@ -19,6 +21,7 @@ from rbmcli.io.text_safety import printable
 log = logging.getLogger(__name__)
 
 _NUMERIC_CLASSES = ("double", "single", "int", "uint", "logical", "sparse")
+_SIGNS_OF_DAMAGE = (ValueError, TypeError, LookupError, ArithmeticError, NameError, RuntimeError)
 
 
 def recognises(data: Input) -> bool:
@@ -32,7 +35,7 @@ def read(data: Input, request: Request) -> Iterator[Table]:
     with data.as_file() as path:
         try:
             table = _table(path, request)
-        except (MatReadError, ValueError, TypeError, IndexError, NotImplementedError) as error:
+        except (MatReadError, *_SIGNS_OF_DAMAGE) as error:
             raise RbmError(f"{request.name} is not a sound MATLAB file: {error}.") from error
     yield table
 
@@ -40,9 +43,12 @@ def read(data: Input, request: Request) -> Iterator[Table]:
 def _table(path: Path, request: Request) -> Table:
     from scipy.io import loadmat, whosmat
 
+    check_tags(path)
     listing = whosmat(str(path), appendmat=False)
     shapes = {key: shape for key, shape, kind in listing if kind.startswith(_NUMERIC_CLASSES)}
     key = arrays.choose_array(shapes, request)
+    if any(other == key and kind != "sparse" for other, _, kind in listing):
+        require_memory(math.prod(shapes[key]), request.name, "Save it with -v7.3.")
     array: Any = loadmat(str(path), appendmat=False, variable_names=[key])[key]
     name = f"{request.name}:{printable(key)}"
     last = samples_come_last(array.shape, name, request)

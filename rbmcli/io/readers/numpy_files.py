@@ -3,6 +3,9 @@
 import math
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from dataclasses import replace
+from itertools import chain, islice
+from pathlib import Path
 from tokenize import TokenError
 from typing import Any, NamedTuple
 from zipfile import ZipFile
@@ -12,6 +15,7 @@ from numpy.lib import format as npy
 
 from rbmcli.core.arrays import Array
 from rbmcli.core.errors import RbmError
+from rbmcli.io.files import spooled
 from rbmcli.io.readers import arrays, sparse
 from rbmcli.io.readers.source import BLOCK_BYTES, Input
 from rbmcli.io.table import Request, Table
@@ -34,7 +38,8 @@ def recognises_npz(data: Input) -> bool:
 
 @contextmanager
 def read_npy(data: Input, request: Request) -> Iterator[Table]:
-    yield _table(data, request.name)
+    with _table(data, request.name) as table:
+        yield table
 
 
 @contextmanager
@@ -43,7 +48,7 @@ def read_npz(data: Input, request: Request) -> Iterator[Table]:
         try:
             archive = stack.enter_context(ZipFile(path))
             headers = _headers(archive, request.name)
-        except RuntimeError as error:  # an unknown compression method, or a password
+        except (RuntimeError, ValueError) as error:  # an unknown compression method, or a password
             raise RbmError(f"{request.name} cannot be unpacked: {error}.") from error
         if {"format", "shape", "data"} <= headers.keys():
             yield sparse.read_npz(path, request.name)
@@ -55,8 +60,8 @@ def read_npz(data: Input, request: Request) -> Iterator[Table]:
             and (header.dtype.kind in arrays.NUMERIC or key in (request.array, "samples"))
         }
         key = arrays.choose_array(shapes, request)
-        with archive.open(f"{key}.npy") as member:
-            table = _table(member, f"{request.name}:{printable(key)}")
+        name = f"{request.name}:{printable(key)}"
+        with archive.open(f"{key}.npy") as member, _table(member, name) as table:
             if key == "samples" and "columns" in headers and headers["columns"].dtype.kind == "S":
                 with archive.open("columns.npy") as names:
                     header = _header(names, request.name)
@@ -88,26 +93,61 @@ def _header(stream: Any, name: str) -> Header:
         raise RbmError(f"{name} is not a sound npy file: its header cannot be read.") from error
 
 
-def _table(stream: Any, name: str) -> Table:
-    return streamed_table(stream, _header(stream, name), name)
+@contextmanager
+def _table(stream: Any, name: str) -> Iterator[Table]:
+    header = _header(stream, name)
+    arrays.require_sound_shape(header.shape, name)
+    if not header.dtype.itemsize:
+        raise RbmError(f"{name} holds values of no length, not plain numbers.")
+    if not header.column_major or len(header.shape) < 2:
+        yield streamed_table(stream, header, name)
+        return
+    offset = stream.file_offset if isinstance(stream, Input) else 0
+    with stream.as_file() if isinstance(stream, Input) else spooled(stream, name) as path:
+        yield _column_major_table(path, offset, header, name)
+
+
+def _column_major_table(path: Path, offset: int, header: Header, name: str) -> Table:
+    def take(first: int, last: int) -> Array:
+        # Mapped anew for each chunk, so that the pages of earlier ones are let go.
+        whole = np.memmap(path, header.dtype, "r", offset, header.shape, "F")
+        return np.array(whole[first:last], order="C")
+
+    table = arrays.sliced_table(name, header.shape, header.dtype, take)
+    spare = path.stat().st_size - offset - math.prod(header.shape) * header.dtype.itemsize
+    if spare:
+        raise _overlong(name) if spare > 0 else _truncated(name)
+    return table
+
+
+def _truncated(name: str) -> RbmError:
+    return RbmError(f"{name} is truncated: it ends before its last row.")
+
+
+def _overlong(name: str) -> RbmError:
+    return RbmError(f"{name} goes on after its last row. It is damaged, or holds several arrays.")
 
 
 def streamed_table(stream: Any, header: Header, name: str) -> Table:
-    if header.column_major and header.dtype.kind in arrays.NUMERIC + arrays.TEXT:
-        return arrays.array_table(read_values(stream, header, name), name)
     shape = header.shape if len(header.shape) >= 2 else (1, math.prod(header.shape))
 
     def take(first: int, last: int) -> Array:
-        return read_values(stream, header._replace(shape=(last - first, *shape[1:])), name)
+        values = read_values(stream, header._replace(shape=(last - first, *shape[1:])), name)
+        # Reading to the end is also what makes gzip and zip verify their checksums.
+        if last == shape[0] and stream.read(1):
+            raise _overlong(name)
+        return values
 
-    return arrays.sliced_table(name, shape, header.dtype, take)
+    table = arrays.sliced_table(name, shape, header.dtype, take)
+    # A false width shows in the first rows, before any work is done for each column.
+    return replace(table, chunks=chain(list(islice(table.chunks, 1)), table.chunks))
 
 
 def read_values(stream: Any, header: Header, name: str) -> Array:
     size, content = math.prod(header.shape) * header.dtype.itemsize, bytearray()
     while len(content) < size:
         if not (more := stream.read(min(size - len(content), BLOCK_BYTES))):
-            raise RbmError(f"{name} is truncated: it ends before its last row.")
+            raise _truncated(name)
         content += more
     values = np.frombuffer(content, header.dtype)
     return values.reshape(header.shape, order="F" if header.column_major else "C")

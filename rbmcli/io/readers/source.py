@@ -13,12 +13,12 @@ from pathlib import Path
 from typing import IO, Any, cast
 
 from rbmcli.core.errors import RbmError
+from rbmcli.core.limits import LONGEST_LINE
 from rbmcli.io.files import spooled
 
 BLOCK_BYTES = 1 << 20
 PATIENCE_SECONDS = 0.05  # how long a block waits for a pipe to fill it
 PREFIX_LINES = 100
-LONGEST_LINE = 1 << 26
 
 # A line of a picture, or one that ends in a small number: the rows have begun.
 _ROW = re.compile(r"[#.?]+|[01?]+|-1|255|.*[,;\t ](-?[01]([.,]0*)?|255|\?|true|false|yes|no)", re.I)
@@ -33,7 +33,7 @@ class Input(io.RawIOBase):
         self.head = self._next_block()
         while len(self.head) < 8 and b"\n" not in self.head and (more := self._next_block()):
             self.head += more
-        self._unread = memoryview(self.head)
+        self._unread, self._position = memoryview(self.head), 0
 
     def readable(self) -> bool:
         return True
@@ -42,7 +42,13 @@ class Input(io.RawIOBase):
         self._unread = self._unread or memoryview(self._next_block())
         size = len(self._unread) if size < 0 else size
         taken, self._unread = self._unread[:size], self._unread[size:]
+        self._position += len(taken)
         return bytes(taken)
+
+    @property
+    def file_offset(self) -> int:
+        """Where the unread bytes start in the file that `as_file` gives."""
+        return self._position if self._path else 0
 
     def as_file(self) -> AbstractContextManager[Path]:
         """The contents as a regular file, for formats that seek."""

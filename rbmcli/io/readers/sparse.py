@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any
 
 from rbmcli.core.errors import RbmError
+from rbmcli.core.limits import require_memory
 from rbmcli.io.readers import arrays
 from rbmcli.io.table import Table
 
@@ -18,6 +19,8 @@ def read_npz(path: Path, name: str) -> Table:
 
 
 def sparse_table(matrix: Any, name: str) -> Table:
+    arrays.require_sound_shape(matrix.shape, name)
+    require_memory(4 * matrix.shape[0], f"The row index of {name}", "Use fewer rows.")
     if hasattr(matrix, "check_format"):  # SciPy's compiled code trusts the indices
         matrix.check_format(full_check=True)
     rows = (matrix if matrix.ndim == 2 else matrix.reshape(1, -1)).tocsr()

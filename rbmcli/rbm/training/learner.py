@@ -155,6 +155,9 @@ class Learner:
 
     def restore(self, saved: dict[str, Array]) -> None:
         for name, array in self._live_arrays().items():
+            fixed = slice(name.startswith("chain"), None)
+            if saved[name].shape[fixed] != array.shape[fixed]:
+                raise ValueError(f"{name} has shape {saved[name].shape}, not {array.shape}")
             # A group saves only its first member's chains, which then serve all.
             array[...] = np.resize(saved[name], array.shape)
         parameters = (saved[name] for name in ("weights", "visible_bias", "hidden_bias"))

@@ -9,8 +9,10 @@ import numpy as np
 from rbmcli.core.arrays import Array, nested, section
 from rbmcli.core.errors import RbmError
 from rbmcli.core.group import group
+from rbmcli.core.limits import require_memory, require_weights
 from rbmcli.core.seeds import generator, stream_key
 from rbmcli.kernels.optimisers import ADAM_MEMORY, Rule
+from rbmcli.kernels.simd import PANEL
 from rbmcli.rbm.incomplete import completed
 from rbmcli.rbm.model import RBM
 from rbmcli.rbm.training import validation
@@ -18,7 +20,7 @@ from rbmcli.rbm.training.batches import Batches, Weighted
 from rbmcli.rbm.training.learner import Learner
 from rbmcli.rbm.training.schedule import Schedule
 from rbmcli.rbm.training.settings import Settings, least_l2
-from rbmcli.rbm.training.tempered import ParallelTempering, TrajectoryTempering
+from rbmcli.rbm.training.tempered import TEMPERATURES, ParallelTempering, TrajectoryTempering
 from rbmcli.rbm.training.trainers import ContrastiveDivergence, Exact, Persistent, Trainer
 from rbmcli.rbm.training.validation import Point
 from rbmcli.rbm.units.layer import Layer
@@ -56,9 +58,22 @@ def _require_shardable(settings: Settings) -> None:
         raise RbmError(f"{ranks} ranks need a --batch-size and --chains of at least {ranks}.")
 
 
+def _require_room(settings: Settings, units: int) -> None:
+    require_weights(units, settings.hidden, 32, "Lower --hidden.")
+    copies = {"pcd": 1, "pt": TEMPERATURES, "ptt": 3}.get(settings.method, 0)
+    rows = (settings.batch_size + copies * settings.chains) // group().size
+    visible, hidden = (-(-size // PANEL) * PANEL for size in (units, settings.hidden))
+    require_memory(
+        4 * rows * (visible + 2 * hidden) + 16 * visible * hidden,
+        f"Training {settings.hidden:,} hidden units on {rows:,} rows and chains at once",
+        "Lower --chains, --batch-size or --hidden.",
+    )
+
+
 class Run:
     def __init__(self, settings: Settings, data: Weighted, held_out: Weighted | None) -> None:
         _require_shardable(settings)
+        _require_room(settings, data.layer.size)
         self.settings, self.data = settings, data
         self.held_out = held_out and held_out.sample(validation.MOST_ROWS, settings.seed)
         self._seen = held_out and data.sample(validation.MOST_ROWS, settings.seed)

@@ -12,6 +12,7 @@ from rbmcli.core.arrays import Floats, Integers
 from rbmcli.core.coding import Coding
 from rbmcli.core.column_types import Block, Categories, Numbers, Spins
 from rbmcli.core.errors import RbmError
+from rbmcli.core.stored import require_type
 from rbmcli.rbm.units.base import Units
 from rbmcli.rbm.units.binary import Binary
 from rbmcli.rbm.units.categorical import Categorical
@@ -145,6 +146,7 @@ def _block_from_json(type: str, **fields: Any) -> Units:
         block = UNIT_TYPES[type](**fields)
     except (TypeError, ValueError) as error:
         raise RbmError(f"its {type} units are malformed: {error}.") from error
+    require_type(int, f"the size of its {type} units", block.size, block.width)
     if block.width < 1 or block.size < 1 or block.size % block.width:
         raise RbmError(f"its {type} units do not make whole columns.")
     return block
