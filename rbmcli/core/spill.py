@@ -8,6 +8,7 @@ from typing import IO, Any
 import numpy as np
 
 from rbmcli.core.arrays import Array, Integers
+from rbmcli.core.errors import RbmError
 
 IN_MEMORY_BYTES = 16 * 2**20
 
@@ -44,12 +45,18 @@ class Spill:
         self._count, self._example = 0, np.empty(0)
 
     def add(self, rows: Array) -> None:
-        self._file.write(rows.tobytes())
+        try:
+            self._file.write(rows.tobytes())
+            self._file.flush()
+        except OSError as error:
+            raise RbmError(
+                f"Cannot write a temporary copy of the data: {error.strerror}. "
+                "Set TMPDIR to a folder with more room."
+            ) from error
         self._count, self._example = self._count + len(rows), np.empty(rows.shape[1], rows.dtype)
 
     def finish(self) -> Array | OnDisk:
         if self._file.tell() > IN_MEMORY_BYTES:
-            self._file.flush()
             numbers = np.arange(self._count)
             return OnDisk(self._file, self._example, numbers)
         with self._file:

@@ -3,7 +3,7 @@
 import os
 import threading
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
 from functools import cache
 
 from rbmcli.core.group import group
@@ -32,28 +32,41 @@ def share(job: Callable[[int, int], object], count: int, work: float) -> None:
 
     A job's results must not depend on where the shares begin and end.
     """
+    stop_if_abandoned()
     shares = min(thread_count(), count, int(work // WORK_WORTH_SHARING))
-    if shares <= 1 or getattr(_local, "in_job", False):
+    if shares <= 1 or getattr(_local, "abandoned", None) is not None:
         job(0, count)
         return
     edges = [count * n // shares for n in range(shares + 1)]
-    pool = _pool(thread_count() - 1)
-    others = [pool.submit(_run, job, edges[n], edges[n + 1]) for n in range(1, shares)]
+    pool, abandoned = _pool(thread_count() - 1), threading.Event()
+    others = []
     try:
-        _run(job, edges[0], edges[1])
+        for n in range(1, shares):
+            others.append(pool.submit(_run, job, edges[n], edges[n + 1], abandoned))
+        _run(job, edges[0], edges[1], abandoned)
+        for other in others:
+            other.result()
     finally:
+        abandoned.set()
         wait(others)
-    for other in others:
-        other.result()
 
 
-def _run(job: Callable[[int, int], object], start: int, stop: int) -> None:
+def stop_if_abandoned() -> None:
+    """Only the main thread hears Ctrl-C, so a job that loops must call this, or `share`."""
+    abandoned = getattr(_local, "abandoned", None)
+    if abandoned is not None and abandoned.is_set():
+        raise CancelledError
+
+
+def _run(
+    job: Callable[[int, int], object], start: int, stop: int, abandoned: threading.Event
+) -> None:
     """A job that shares out work of its own keeps it, since the other threads are busy."""
-    _local.in_job = True
+    _local.abandoned = abandoned
     try:
         job(start, stop)
     finally:
-        _local.in_job = False
+        _local.abandoned = None
 
 
 def steps_per_call(work_per_step: float) -> int:

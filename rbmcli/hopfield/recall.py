@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from rbmcli.core.arrays import Array, Floats, Integers
 from rbmcli.core.errors import RbmError
 from rbmcli.core.seeds import stream_key
-from rbmcli.core.workers import share, steps_per_call, thread_count
+from rbmcli.core.workers import share, steps_per_call, stop_if_abandoned, thread_count
 from rbmcli.hopfield.dense import DenseMemory
 from rbmcli.hopfield.memories import AnyNetwork, Problem, complete, dynamics_of
 from rbmcli.hopfield.network import Network, as_spins
@@ -147,6 +147,7 @@ def _settle_in_one_call(network: Network, block: _Block, dynamics: Dynamics) -> 
     stride = steps_per_call(len(states) * couplings.matrix.size)
     last_sweep = 0
     while last_sweep < dynamics.max_sweeps and not converged.all():
+        stop_if_abandoned()
         last_sweep = min(last_sweep + stride, dynamics.max_sweeps)
         settle(wiring, probes, visits, last_sweep)
     status, energy = (
@@ -165,6 +166,7 @@ def _settle_by_sweeps(
     previous, moving = np.zeros_like(states), np.arange(len(states))
     traces = np.full(len(states), None)
     for sweep in range(dynamics.max_sweeps + 1):
+        stop_if_abandoned()
         current = states[moving]
         if trace:
             for row, energy in zip(moving, network.energy(current).tolist(), strict=True):

@@ -11,7 +11,6 @@ from pathlib import Path
 from typing import IO, Any
 from zipfile import ZIP_DEFLATED, ZipFile
 
-import h5py
 import numpy as np
 from numpy.lib import format as npy
 
@@ -19,6 +18,7 @@ from rbmcli.core.arrays import Array
 from rbmcli.core.errors import RbmError
 from rbmcli.io import cells
 from rbmcli.io.files import replacing
+from rbmcli.io.hdf5_output import new_hdf5
 from rbmcli.io.text_output import Kept
 from rbmcli.io.text_safety import escape
 
@@ -104,7 +104,7 @@ def array_sink(
 
 
 def _save_hdf5(path: Path, arrays: dict[str, Spool]) -> None:
-    with h5py.File(path, "w") as file:
+    with new_hdf5(path) as file:
         for key, spool in arrays.items():
             dataset, start = file.create_dataset(key, spool.shape, spool.dtype), 0
             for rows in spool:

@@ -1,17 +1,14 @@
 """A training run's claim on its output: the lock, and the checkpoint beside it."""
 
 import logging
-import os
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Self
 
-from filelock import FileLock, Timeout
-
 from rbmcli.core.errors import RbmError
 from rbmcli.core.group import group
-from rbmcli.io.files import check_output, is_stream, os_errors, remove_leftovers
+from rbmcli.io.files import check_output, is_stream, locked, remove_leftovers
 from rbmcli.io.models import Model, load_model, save_model
 from rbmcli.rbm.dbn.model import DBN
 from rbmcli.rbm.model import RBM
@@ -37,7 +34,10 @@ class Checkpoints:
         check_output(output, inputs=inputs, force=force or resume)
         if resume and is_stream(output):
             raise RbmError("--resume needs a file as -o, since a pipe has no checkpoints.")
-        with _locked(output) if files.path else nullcontext():
+        with locked(output):
+            if files.path:
+                remove_leftovers(output)
+                remove_leftovers(str(files.path))
             files.previous = group().on_root(lambda: files._look_back(force, resume))
             try:
                 yield files
@@ -87,24 +87,3 @@ def _unfinished(checkpoint: Path) -> Model[RBM] | None:
     """What a diverged run leaves is only a model, and must not stand in the way of a new try."""
     model = _load_run(str(checkpoint)) if checkpoint.exists() else None
     return model if model and model.training else None
-
-
-@contextmanager
-def _locked(output: str) -> Iterator[None]:
-    """The system frees the lock when its holder dies, so a crash leaves nothing to undo."""
-    path = Path(f"{os.path.realpath(output)}.lock")
-    lock = FileLock(path, timeout=0)
-    with os_errors("lock", output):
-        try:
-            lock.acquire()
-        except Timeout:
-            raise RbmError(
-                f"Another run is writing {output}. Wait, or choose another -o."
-            ) from None
-    try:
-        remove_leftovers(output)
-        remove_leftovers(f"{output}.checkpoint")
-        yield
-    finally:
-        path.unlink(missing_ok=True)
-        lock.release()

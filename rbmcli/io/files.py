@@ -160,6 +160,30 @@ def _sibling(target: Path) -> Iterator[Path]:
         path.unlink(missing_ok=True)
 
 
+@contextmanager
+def locked(target: str | Path) -> Iterator[None]:
+    """The system frees the lock when its holder dies, so a crash leaves nothing to undo."""
+    from filelock import FileLock, Timeout
+
+    if is_stream(_for_this_rank(target)):
+        yield
+        return
+    path = Path(f"{os.path.realpath(target)}.lock")
+    lock = FileLock(path, timeout=0)
+    with os_errors("lock", str(target)):
+        try:
+            lock.acquire()
+        except Timeout:
+            raise RbmError(
+                f"Another run is writing {target}. Wait, or choose another -o."
+            ) from None
+    try:
+        yield
+    finally:
+        path.unlink(missing_ok=True)
+        lock.release()
+
+
 def remove_leftovers(target: str) -> None:
     """Delete what killed writers left half written. Only the holder of the target's lock may."""
     path = Path(os.path.realpath(target))

@@ -15,9 +15,9 @@ from scipy.io.matlab import MatReadError
 
 from rbmcli.core.arrays import Array, Floats
 from rbmcli.core.errors import RbmError
+from rbmcli.core.limits import require_memory
 from rbmcli.io import foreign_rbms
 from rbmcli.io.files import display_name, holds_model, seekable, split_array_name, writing
-from rbmcli.core.limits import require_memory
 from rbmcli.io.readers.hdf5_storage import require_stored
 from rbmcli.io.table import listed
 from rbmcli.rbm.model import RBM

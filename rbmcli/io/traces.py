@@ -7,6 +7,7 @@ from rbmcli.core.arrays import Array
 from rbmcli.core.coding import Coding
 from rbmcli.core.errors import RbmError
 from rbmcli.io.files import display_name, replacing, seekable
+from rbmcli.io.hdf5_output import new_hdf5
 from rbmcli.io.spelling import unit_lines
 from rbmcli.mcmc.diagnostics import Trace
 
@@ -23,7 +24,7 @@ def write_trace(target: str, trace: Trace, coding: Coding) -> None:
         "unit": np.array(coding.columns if is_plain else range(coding.units)) + 1,
     }
     variables = {"energy": trace.energy, "units": _own_values(trace.rows, coding)}
-    with replacing(target) as path, h5py.File(path, "w", track_order=True) as file:
+    with replacing(target) as path, new_hdf5(path, track_order=True) as file:
         group = file.create_group("posterior", track_order=True)
         group.attrs["inference_library"] = np.bytes_("rbmcli")
         for name, labels in axes.items():

@@ -46,9 +46,10 @@ def fit(
     """
     from rbmcli.api.fit import fit as fit_model
     from rbmcli.io.data import read_dataset
-    from rbmcli.io.files import check_output
+    from rbmcli.io.files import check_output, locked
     from rbmcli.io.models import save_model
 
     check_output(output, inputs=[data], force=force)
     history = {"command": terminal.command_line()}
-    save_model(output, fit_model(read_dataset(data, reading), method, l2, seed, history))
+    with locked(output):
+        save_model(output, fit_model(read_dataset(data, reading), method, l2, seed, history))

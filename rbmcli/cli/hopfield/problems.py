@@ -27,12 +27,13 @@ def import_(
     from dataclasses import replace
 
     from rbmcli.api.problems import read_problem
-    from rbmcli.io.files import check_output
+    from rbmcli.io.files import check_output, locked
     from rbmcli.io.models import save_model
 
     check_output(output, inputs=[data], force=force)
     model = read_problem(data, format, maximize, encoding=encoding)
-    save_model(output, replace(model, history={"command": terminal.command_line()}))
+    with locked(output):
+        save_model(output, replace(model, history={"command": terminal.command_line()}))
 
 
 @click.command()

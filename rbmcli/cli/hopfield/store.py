@@ -57,7 +57,7 @@ def store(
     """
     from rbmcli.api import hopfield
     from rbmcli.io.data import read_dataset
-    from rbmcli.io.files import check_output
+    from rbmcli.io.files import check_output, locked
     from rbmcli.io.models import save_model
 
     if data == thresholds == "-":
@@ -66,6 +66,8 @@ def store(
         raise click.UsageError("--append needs a model file as -o, to read and then replace.")
     inputs = [data, thresholds] if isinstance(thresholds, str) else [data]
     check_output(output, inputs=inputs, force=force or append)
+    # Two runs that append at once would each drop the other's patterns.
+    click.get_current_context().with_resource(locked(output))
     old = hopfield.load_memory(output) if append else None
     patterns = read_dataset(data, reading, coding=old.coding if old else None)
     units = patterns.coding.units

@@ -43,11 +43,12 @@ def import_(
     Example: rbm import published.npz --shape 28x28
     """
     from rbmcli.api.foreign import import_rbm
-    from rbmcli.io.files import check_output
+    from rbmcli.io.files import check_output, locked
     from rbmcli.io.models import save_model
 
     check_output(output, inputs=[file], force=force)
-    save_model(output, import_rbm(file, shape, terminal.command_line(), format, alphabet))
+    with locked(output):
+        save_model(output, import_rbm(file, shape, terminal.command_line(), format, alphabet))
 
 
 @click.command()

@@ -29,7 +29,7 @@ def plain_data(pickle: bytes) -> Any:
             stack.append(memo[argument])
         elif name != "STOP":
             needs = opcode.stack_before
-            if pickletools.markobject in needs:  # type: ignore[attr-defined]
+            if pickletools.markobject in needs:
                 start = marks.pop() - (len(needs) - 2)
             else:
                 start = len(stack) - len(needs)
