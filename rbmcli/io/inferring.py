@@ -120,7 +120,7 @@ class Survey:
             return dict.fromkeys(wanted, _cut(span, cut))
         if span.low >= 0 and (is_picture or (span.high <= 1 and (is_array or kind))):
             return dict.fromkeys(wanted, Greys(1, span.white))
-        if is_array and kind is cut is None and span.low == 0 and span.high == 255:
+        if is_array and kind is None and cut is None and span.low == 0 and span.high == 255:
             log.info("If the rows of %s are grey images, give their --shape.", self._table.name)
         return {}
 
@@ -176,7 +176,7 @@ class Survey:
         for chunk in self._chunks:
             parts.append(cells.numbers(picked(chunk, wanted), missing))
             is_text = np.isinf(parts[-1])
-            for index in np.flatnonzero(is_text.any(axis=0)):
+            for index in np.flatnonzero(is_text.any(axis=0)).tolist():
                 if (position := wanted[index]) not in first_texts:
                     first_texts[position] = self._cite(chunk, is_text[:, index], position)
         texts = self._texts(list(first_texts))
