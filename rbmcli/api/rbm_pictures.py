@@ -44,7 +44,13 @@ def filters(source: str, count: int) -> Figure:
 
 
 def curve(source: str) -> Figure:
-    history = load(source).history
+    model = load(source)
+    if model.machine.kind == "dbn":
+        raise RbmError(
+            f"{display_name(source)} is a deep belief network, which has no single learning curve. "
+            "`rbm info --json` lists each stage's."
+        )
+    history = model.history
     if not (points := history.get("curve")):
         raise RbmError(
             f"{display_name(source)} has no learning curve. "

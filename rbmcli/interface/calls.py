@@ -2,7 +2,7 @@
 
 import functools
 import inspect
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, ParamSpec, TypeVar
 
@@ -86,7 +86,7 @@ def _checked(command: click.Command, program: str, key: str, value: Any) -> Any:
 
 def _as_typed(key: str, value: Any) -> str:
     """Going through text refuses 2.5 for a count, which int() would round."""
-    if isinstance(value, tuple | list | np.ndarray):
+    if isinstance(value, Sequence | np.ndarray) and not isinstance(value, str):
         return ("x" if key == "shape" else ",").join(map(str, np.ravel(value)))
     return str(value)
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from contextlib import nullcontext
 from typing import Any, Literal, Unpack
 
-from rbmcli.api import boltzmann, evaluation, rbm_sampling
+from rbmcli.api import boltzmann, machines
 from rbmcli.api.sampling import make_request
 from rbmcli.core.arrays import Array
 from rbmcli.core.errors import RbmError
@@ -35,6 +35,7 @@ def sample(
     """Draw rows, as `rbm sample` and `hopfield sample` do.
 
     `given` holds columns of an RBM at values, as in {"label": 7}.
+    A deep belief network can hold only its label.
     """
     coding, first = contents(model).coding, optional_source(start, "start")
     request = make_request(
@@ -50,7 +51,7 @@ def sample(
     )
     if model.kind == "hopfield":
         return spelt_rows(boltzmann.sample(ising_contents(model), request), coding)
-    return spelt_rows(rbm_sampling.sample(contents(model), request, _pairs(given)), coding)
+    return spelt_rows(machines.sample(contents(model), request, _pairs(given)), coding)
 
 
 def _pairs(given: Mapping[str, str | float] | None) -> list[tuple[str, str]]:
@@ -88,4 +89,4 @@ def evaluate(
     ) as rows:
         if model.kind == "hopfield":
             return boltzmann.evaluate(ising_contents(model).machine, rows, effort, temperature or 1)
-        return evaluation.evaluate(loaded, rows, effort)
+        return machines.evaluate(loaded, rows, effort)

@@ -1,12 +1,12 @@
-"""The public functions for restricted Boltzmann machines."""
+"""The public functions for restricted Boltzmann machines and stacks of them."""
 
 import time
+from collections.abc import Sequence
 from typing import Literal, Unpack
 
 import numpy as np
 
-from rbmcli.api import evaluation, inference
-from rbmcli.api.training import Training
+from rbmcli.api import inference, machines
 from rbmcli.api.training_data import read_training_data
 from rbmcli.cli.rbm.train import refuse_clashes
 from rbmcli.core.arrays import Array, Floats
@@ -26,7 +26,7 @@ from rbmcli.rbm.training.settings import Request
 def train(
     data: Data,
     *,
-    hidden: int | None = None,
+    hidden: int | Sequence[int] | None = None,
     method: Literal["cd", "pcd", "pt", "ptt", "exact"] | None = None,
     epochs: int | None = None,
     updates: int | None = None,
@@ -57,6 +57,7 @@ def train(
 ) -> Model:
     """Fit an RBM to rows, as `rbm train` does. What is None is settled from the data.
 
+    Several sizes as `hidden` make a deep belief network.
     `labels` is an array with a class for each row, a column's name, or a file.
     """
     given, started = dict(locals()), time.monotonic()
@@ -70,8 +71,9 @@ def train(
         optional_source(valid_labels, "valid_labels"),
         identity,
     )
+    sizes = np.ravel(given.pop("hidden") or []).tolist()
     request = Request(**{name: given[name] for name in vars(Request()) if name in given})
-    return Model(Training(rows, request).finish(started=started))
+    return Model(machines.training(rows, sizes, request).finish(started=started))
 
 
 @like_command("rbm")
@@ -88,13 +90,13 @@ def score(
     threads: int | None = None,
     **reading: Unpack[Reading],
 ) -> Floats:
-    """Each row's log-probability in nats, or its free energy, as `rbm score` gives."""
-    loaded = contents(model)
+    """Each row's log-probability in nats, or its free energy, as `rbm score` gives.
+
+    For a deep belief network, an estimate of a lower bound on the log-probability.
+    """
+    loaded, effort = contents(model), Effort(method, precision, max_steps, seed)
     with stream_rows(source(data), read_options(reading, labels), coding=loaded.coding) as rows:
-        if free_energy:
-            results = evaluation.free_energies(loaded, rows, seed)
-        else:
-            results = evaluation.score(loaded, rows, Effort(method, precision, max_steps, seed))
+        _, results = machines.score(loaded, rows, effort, free_energy=free_energy)
         return np.concatenate([numbers for _, numbers in results])
 
 

@@ -77,3 +77,11 @@ def test_a_wrong_file_or_suffix_is_refused_and_nothing_is_written(run):
     assert "is not a trace" in run(f"rbm plot trace {DATA}/digits.h5", status=1).stderr
     assert ".png, .svg or .pdf" in run("rbm plot curve -o a.jpg", status=1).stderr
     assert not list(Path().iterdir())
+
+
+def test_a_deep_belief_network_shows_its_lowest_filters_and_refuses_a_curve(run, figures):
+    rows = "a,b,class\n" + "0,1,x\n1,0,y\n1,1,x\n" * 4
+    run("rbm train --labels class --hidden 5,3 --updates 2 --seed 1", input=rows)
+    run("rbm plot filters")
+    assert np.unique(figures[0].axes[0].images[0].get_array(), axis=0).shape == (5, 2)
+    assert "no single learning curve" in run("rbm plot curve", status=1).stderr

@@ -19,6 +19,8 @@ def model():
     ("call", "message"),
     [
         (lambda _: rbmcli.train(BITS, hidden=0), "hidden: "),
+        (lambda _: rbmcli.train(BITS, hidden=[]), "hidden: "),
+        (lambda _: rbmcli.train(BITS, hidden=[3, 2.5]), "hidden: "),
         (lambda _: rbmcli.train(BITS, epochs=2.5), "epochs: "),
         (lambda _: rbmcli.train(BITS, learning_rate=np.nan), "learning_rate: "),
         (lambda _: rbmcli.train(BITS, method="gibbs"), "method: "),

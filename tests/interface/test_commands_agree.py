@@ -84,6 +84,34 @@ def test_labels_weights_and_gaps(run, rows):
         )
 
 
+def test_deep_belief_network(run, rows):
+    run("rbm train data.npy --labels labels.npy --hidden 5,3 --updates 20 --seed 3")
+    model = rbmcli.train(SPINS, labels=CLASSES, hidden=(5, 3), updates=20, seed=3)
+    assert model.kind == "dbn"
+    for each in (model, rbmcli.load("rbm.h5")):
+        for name in ("score", "transform", "classify"):
+            found = getattr(rbmcli, name)(each, SPINS, seed=2)
+            assert np.array_equal(found, rows(f"rbm {name} data.npy --seed 2"))
+    printed = run("rbm sample --steps 7 --given label=7 --seed 5").stdout.splitlines()[-10:]
+    drawn = rbmcli.sample(model, steps=7, given={"label": 7}, seed=5)
+    assert np.array_equal(drawn, np.loadtxt(printed, delimiter=","))
+    rbmcli.save(model, "saved.h5")
+    report = run("rbm evaluate data.npy -m saved.h5 --json").stdout
+    assert rbmcli.evaluate(model, SPINS) == json.loads(report)
+    with pytest.raises(rbmcli.RbmError, match="needs a single RBM"):
+        rbmcli.impute(model, SPINS)
+    with pytest.raises(rbmcli.RbmError, match="no free energy"):
+        rbmcli.score(model, SPINS, free_energy=True)
+
+
+@pytest.mark.parametrize(
+    ("hidden", "kind"), [(np.int64(3), "rbm"), ([3], "rbm"), (range(4, 2, -1), "dbn")]
+)
+def test_hidden_sizes(hidden, kind):
+    model = rbmcli.train(SPINS, hidden=hidden, updates=2, seed=1)
+    assert (model.kind, rbmcli.transform(model, SPINS).shape) == (kind, (80, 3))
+
+
 def test_memory(run, rows):
     np.save("patterns.npy", SPINS[:2])
     run("hopfield store patterns.npy --rule hebb --thresholds 0.1")

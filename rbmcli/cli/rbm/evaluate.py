@@ -30,7 +30,7 @@ def evaluate(data: str, model: str, effort: Any, reading: Any, as_json: bool) ->
 
     Example: rbm evaluate data/digits.h5
     """
-    from rbmcli.api import dbn, evaluation, inference
+    from rbmcli.api import inference, machines
     from rbmcli.core.group import group
     from rbmcli.io.data import stream_rows
     from rbmcli.rbm.partition import find_log_z
@@ -40,8 +40,7 @@ def evaluate(data: str, model: str, effort: Any, reading: Any, as_json: bool) ->
         find_log_z(loaded.machine.top if loaded.machine.kind == "dbn" else loaded.machine, effort)
         return
     with stream_rows(data, reading, coding=loaded.coding) as rows:
-        measure = dbn.evaluate if loaded.machine.kind == "dbn" else evaluation.evaluate
-        report = measure(loaded, rows, effort)
+        report = machines.evaluate(loaded, rows, effort)
     print_report(report, as_json, _UNITS)
 
 
@@ -61,18 +60,10 @@ def score(
 
     Example: rbm sample -n 500 | rbm score | sort -g
     """
-    from rbmcli.api import dbn, evaluation, inference
+    from rbmcli.api import inference, machines
     from rbmcli.io.data import stream_rows
 
     loaded = inference.load(model)
-    deep = loaded.machine.kind == "dbn"
-    if deep and free_energy:
-        raise click.ClickException("A deep belief network has no free energy. Drop --free-energy.")
     with stream_rows(data, reading, coding=loaded.coding) as rows:
-        if deep:
-            key, results = "log_probability_lower_bound", dbn.score(loaded, rows, effort)
-        elif free_energy:
-            key, results = "free_energy", evaluation.free_energies(loaded, rows, effort.seed)
-        else:
-            key, results = "log_probability", evaluation.score(loaded, rows, effort)
+        key, results = machines.score(loaded, rows, effort, free_energy=free_energy)
         destination.send_numbers(results, key, rows.kept_names)

@@ -33,8 +33,6 @@ def sample(model: str, given: list[tuple[str, str]], **choices: Any) -> None:
 
     Example: rbm sample -n 8 | rbm show
     """
-    from rbmcli.api import dbn, inference, rbm_sampling
+    from rbmcli.api import inference, machines
 
-    loaded = inference.load(model)
-    draw = dbn.sample if loaded.machine.kind == "dbn" else rbm_sampling.sample
-    sampling.run_sample(partial(draw, given=given), loaded, **choices)
+    sampling.run_sample(partial(machines.sample, given=given), inference.load(model), **choices)

@@ -125,8 +125,7 @@ def train(
     refuse_clashes(resume=resume, force=force, **sources, **choices)
     if resume and len(hidden) > 1:
         raise click.UsageError("A deep belief network cannot be resumed. Start anew with --force.")
-    from rbmcli.api.dbn_training import DbnTraining
-    from rbmcli.api.training import Training
+    from rbmcli.api import machines
     from rbmcli.api.training_data import read_training_data
     from rbmcli.io.checkpoints import Checkpoints
     from rbmcli.io.data import Typing
@@ -137,15 +136,8 @@ def train(
         rows = read_training_data(
             data, reading, valid, weights, Typing(units, binarize), valid_labels, identity
         )
-        request, command = (
-            Request(hidden=next(iter(hidden), None), **choices),
-            terminal.command_line(),
-        )
-        training = (
-            DbnTraining(rows, hidden, request, command)
-            if len(hidden) > 1
-            else Training(rows, request, files.previous, command)
-        )
+        command = terminal.command_line()
+        training = machines.training(rows, hidden, Request(**choices), files.previous, command)
         files.finish(training.finish(files.keep, checkpoint_every, started))
 
 
