@@ -9,7 +9,8 @@ import hashlib
 import logging
 import re
 from collections.abc import Callable
-from functools import cache
+from contextlib import suppress
+from functools import cache, partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -49,9 +50,17 @@ def kernel(function: Function) -> Function:
     # function, so this suffix retires them when a callee in another file changes too.
     function.__qualname__ += f"_{_fingerprint(function.__module__)}"
     try:
-        return cast(Function, njit(cache=True, **_OPTIONS)(function))
+        compiled = njit(cache=True, **_OPTIONS)(function)
     except RuntimeError:  # No cache folder is writable.
         return cast(Function, njit(**_OPTIONS)(function))
+    compiled._cache.save_overload = partial(_save_if_room, compiled._cache.save_overload)
+    return cast(Function, compiled)
+
+
+def _save_if_room(save: Callable[..., None], *arguments: object) -> None:
+    """Numba would fail the call when the cache's disk is full, as a home folder often is."""
+    with suppress(OSError):
+        save(*arguments)
 
 
 @cache
