@@ -10,7 +10,7 @@ from rbmcli.core.arrays import Array
 from rbmcli.core.errors import RbmError
 from rbmcli.io.array_output import SAVERS, array_sink
 from rbmcli.io.files import writing
-from rbmcli.io.text_output import Kept, csv_header
+from rbmcli.io.text_output import Kept, csv_header, with_kept
 from rbmcli.io.text_safety import escape, to_cell
 from rbmcli.io.writers import output_format
 
@@ -61,10 +61,8 @@ def _csv_writer(target: str, headings: Sequence[str] | None) -> Iterator[Write]:
         pending = [csv_header(headings)] if headings else []
 
         def write(cells: Array, kept: Kept | None) -> None:
-            lines = _lines(cells.reshape(len(cells), -1))
-            if kept and kept[0]:
-                lines = [a[:-1] + b"," + csv_header(b) for a, b in zip(lines, kept, strict=True)]
-            stream.write(b"".join(pending + lines))
+            text = b"".join(_lines(cells.reshape(len(cells), -1)))
+            stream.write(b"".join([*pending, with_kept(text, kept)]))
             stream.flush()
             pending.clear()
 

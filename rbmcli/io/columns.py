@@ -99,6 +99,8 @@ def matched(
     trimmed = _without(offered, list(table.margins))
     for columns in (_without(trimmed, kept(table, options)), trimmed, offered):
         if len(columns) == count:
+            if label is not None and options.labels is None:
+                _note_last_label(table, coding)
             return columns
     if coding.width in (table.width, len(trimmed)) and options.columns is None:
         original = range(table.width) if table.width == coding.width else trimmed
@@ -121,6 +123,15 @@ def _note_layout(table: Table, original: Sequence[int], columns: list[int]) -> N
             "If --keep wrote it, name its last columns with --keep or --ignore.",
             table.name,
             listed(left_out),
+        )
+
+
+def _note_last_label(table: Table, coding: Coding) -> None:
+    """The model's own data, less its label, can be as wide as its columns and a label."""
+    if table.header is None and table.width == coding.width - 1 == len(coding.columns) + 1:
+        log.info(
+            "%s: the last column is read as the label. If it is not, --ignore the extra column.",
+            table.name,
         )
 
 

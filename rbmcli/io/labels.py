@@ -25,7 +25,11 @@ class LabelFile:
     """One label a row, held whole: they are small beside the rows."""
 
     def __init__(self, source: Source, options: ReadOptions) -> None:
-        self._options = ReadOptions(missing=options.missing, encoding=options.encoding)
+        # --no-header holds here too, but data with a header often come with bare labels.
+        header = False if options.header is False else None
+        self._options = ReadOptions(
+            missing=options.missing, encoding=options.encoding, header=header
+        )
         with open_table(source, self._options, any_numbers=True) as table:
             self._table, self._chunk = _one_column(table)
 
@@ -46,7 +50,8 @@ class LabelFile:
             yield batch
         if rows != count:
             raise RbmError(
-                f"{self._table.name} holds {count} labels for {rows} rows. Give one a row."
+                f"{self._table.name} holds {count} labels for {rows} rows. Give one a row, "
+                "with ? for an unknown one, since empty lines are skipped."
             )
 
     def _units(self, decoder: Decoder, rows: slice) -> Floats:

@@ -23,12 +23,12 @@ def csv_rows(values: Array, levels: Levels, kept: Kept | None) -> bytes:
     grid[:, -1] = ord("\n")
     off, on = (str(level).encode() for level in levels)
     # On first, since an off of -1 holds a 1. Replacing a byte by itself costs little.
-    return _with_kept(grid.tobytes().replace(b"1", on).replace(b"0", off), kept)
+    return with_kept(grid.tobytes().replace(b"1", on).replace(b"0", off), kept)
 
 
 def csv_cells(rows: list[list[Any]], kept: Kept | None) -> bytes:
     """Rows of numbers, names and None."""
-    return _with_kept("".join(",".join(map(_cell, row)) + "\n" for row in rows).encode(), kept)
+    return with_kept("".join(",".join(map(_cell, row)) + "\n" for row in rows).encode(), kept)
 
 
 @lru_cache(maxsize=4096)
@@ -48,7 +48,7 @@ def fasta_records(
 
 
 def csv_numbers(numbers: Array, kept: Kept | None) -> bytes:
-    return _with_kept("".join(f"{number:.10g}\n" for number in numbers.tolist()).encode(), kept)
+    return with_kept("".join(f"{number:.10g}\n" for number in numbers.tolist()).encode(), kept)
 
 
 def glyph_blocks(
@@ -76,7 +76,7 @@ def _characters(values: Array, pair: str) -> Array:
     return characters
 
 
-def _with_kept(text: bytes, kept: Kept | None) -> bytes:
+def with_kept(text: bytes, kept: Kept | None) -> bytes:
     if not kept or not kept[0]:
         return text
     lines = zip(text.splitlines(), kept, strict=True)

@@ -93,5 +93,6 @@ def _unquoted(lines: list[str], start: int, delimiter: str, where: str) -> tuple
 
 
 def usual_width(rows: list[Record]) -> int:
-    """In a tie the later rows win, since titles come first."""
-    return Counter(len(row.cells) for row in reversed(rows)).most_common(1)[0][0]
+    """In a tie the first row wins if it is all numbers, else the last, since titles come first."""
+    order = reversed(rows) if any(map(cells.is_text, rows[0].cells)) else rows
+    return Counter(len(row.cells) for row in order).most_common(1)[0][0]

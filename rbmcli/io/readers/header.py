@@ -45,7 +45,18 @@ def judge(row: Record, below: list[Record], request: Request) -> Verdict:
         return _over_numbers(numeric, filled, request)
     if not below and not request.coding:
         return Verdict(bool(filled) and all(cells.is_text(name) for name, _ in filled))
-    return _over_texts(filled, has_gaps=not all(names[1:]))
+    verdict = _over_texts(filled, has_gaps=not all(names[1:]))
+    return _doubted(names, request.coding) if verdict.is_header and request.coding else verdict
+
+
+def _doubted(names: Sequence[str], coding: Coding) -> Verdict:
+    """Words that are not the model's names may be a faulty row, which must not vanish."""
+    if set(names) & set(coding.names or ()):
+        return Verdict(True)
+    categories = {text.lower() for kind in _stored(len(names), coding).values() for text in kind}
+    if any(name.lower() in categories for name in names):
+        return Verdict(False, sure=False)
+    return Verdict(True, sure=bool(coding.names))  # with names, the mismatch is refused later
 
 
 def holds_stored_names(names: Sequence[str], coding: Coding | None) -> bool:
@@ -105,9 +116,9 @@ def _columns(width: int, below: list[Record], request: Request) -> list[_Column]
     texts = zip(*(row.cells for row in below), strict=True) if below else [()] * width
     columns = [_observed(column, request.options.missing) for column in texts]
     for at, categories in _stored(width, request.coding).items():
-        seen = columns[at]
         numeric = not any(map(cells.is_text, categories))
-        columns[at] = _Column(seen.numbers, frozenset(() if numeric else categories), numeric, True)
+        numbers = columns[at].numbers | _observed(categories, None).numbers
+        columns[at] = _Column(numbers, frozenset(() if numeric else categories), numeric, True)
     return columns
 
 
