@@ -18,7 +18,7 @@ demo: $(VENV)/installed-core
 	$(BIN)/hopfield show $(DEMO)/recalled.txt -n 4
 
 test: $(VENV)/installed-dev
-	$(BIN)/pytest -q
+	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .

@@ -63,14 +63,14 @@ def mnist(options: str, target: str, data: Path, model: Path) -> Iterator[tuple[
     yield "MNIST", f"`{options}`", took, likelihood(f"{file}:test", model), target
 
 
-def labelled_mnist(data: Path, model: Path) -> Iterator[tuple[str, ...]]:
-    file, options = data / "mnist" / "grey.h5", "--epochs 15"
+def labelled_mnist(options: str, target: str, data: Path, model: Path) -> Iterator[tuple[str, ...]]:
+    file = data / "mnist" / "grey.h5"
     took = train(
         f"{file}:train/images", model, "--labels", f"{file}:train/labels", *options.split()
     )
     test = f"{file}:test/images", "--labels", f"{file}:test/labels"
     report = json.loads(rbm("evaluate", *test, "-m", model, "--max-steps", 1000, "--json"))
-    yield "MNIST, labelled", f"`{options}`", took, f"{1 - report['accuracy']:.2%} wrong", "3%"
+    yield "MNIST, labelled", f"`{options}`", took, f"{1 - report['accuracy']:.2%} wrong", target
 
 
 def imputation(data: Path, model: Path) -> Iterator[tuple[str, ...]]:
@@ -138,7 +138,8 @@ def maxcut(data: Path, model: Path) -> Iterator[tuple[str, ...]]:
 RUNS = {
     **{name: partial(density, name) for name in DENSITY_TARGETS},
     "mnist": partial(mnist, "--hidden 500 --time-limit 300", "-86.34"),
-    "mnist-labels": labelled_mnist,
+    "mnist-labels": partial(labelled_mnist, "--epochs 15", "3%"),
+    "mnist-deep": partial(labelled_mnist, "--hidden 500,500 --time-limit 600", "1.8%"),
     "imputation": imputation,
     "genomes": genomes,
     "kunitz": kunitz,

@@ -5,9 +5,10 @@ Every member must call `gather`, `broadcast` and `add_up` at the same points.
 
 import sys
 from collections.abc import Callable
-from typing import TypeVar, cast
+from typing import TYPE_CHECKING, TypeVar, cast
 
-from rbmcli.core.arrays import Floats
+if TYPE_CHECKING:  # Options import this module, and help must not wait for NumPy.
+    from rbmcli.core.arrays import Floats
 
 Value = TypeVar("Value")
 
@@ -30,7 +31,7 @@ class Group:
         """The root's value."""
         return value
 
-    def add_up(self, array: Floats) -> None:
+    def add_up(self, array: "Floats") -> None:
         """Replace each member's array by the sum of them all."""
 
     def abort(self, status: int) -> None:
