@@ -71,12 +71,16 @@ def read_dataset(
     allow_missing: bool = False,
 ) -> Dataset:
     """Every row, packed. Without a coding, one is inferred from all: bits, unless `typing`."""
-    return _once_if_piped(source, lambda: _dataset(source, options, coding, typing, allow_missing))
+    return _once_if_piped(
+        lambda: _dataset(source, options, coding, typing, allow_missing), source, options.labels
+    )
 
 
-def _once_if_piped(source: Source, read: Callable[[], Value]) -> Value:
+def _once_if_piped(read: Callable[[], Value], *sources: Source | None) -> Value:
     """Every member of a group reads a file for itself, but a pipe reaches only the first."""
-    piped = isinstance(source, str) and is_stream(split_array_name(source)[0])
+    names = (split_array_name(source)[0] for source in sources if isinstance(source, str))
+    # The root decides, since its pipe's path may not exist for the others.
+    piped = group().broadcast(any(map(is_stream, names)))
     return group().on_root(read) if piped else read()
 
 
@@ -146,7 +150,7 @@ def read_numbers(source: Source, options: ReadOptions = _DEFAULTS) -> Floats:
         with open_table(source, options, any_numbers=True) as table:
             return table_numbers(table, options)
 
-    return _once_if_piped(source, read)
+    return _once_if_piped(read, source)
 
 
 def table_numbers(table: Table, options: ReadOptions) -> Floats:

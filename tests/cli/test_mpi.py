@@ -65,6 +65,13 @@ def test_two_ranks_train_as_well_as_one_from_standard_input(run):
     assert min(alone) - spread < likelihood("two.h5") < max(alone) + spread
 
 
+def test_labels_from_a_pipe_reach_every_rank():
+    Path("rows.csv").write_text("0,1\n1,0\n0,1\n1,1\n")
+    result = job("rbm train rows.csv --labels - --hidden 2 --updates 5", "a\nb\na\nb\n")
+    assert result.returncode == 0, result.stderr
+    assert load_model("rbm.h5", RBM).coding.label
+
+
 def test_bad_input_is_reported_once_and_ends_the_job():
     result = job("rbm train", "0,1\n0,1,1\n0,1\n")
     assert result.returncode == 1
