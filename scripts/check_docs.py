@@ -42,7 +42,7 @@ def script(page: Path) -> str:
 
 
 def failure(page: Path) -> str | None:
-    """Run the page in a folder of its own. If a line fails, return the session up to it."""
+    """Run the page in a folder of its own. If a line fails, return the transcript up to it."""
     if not (commands := script(page)):
         return "It has no sh block."
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
@@ -69,8 +69,8 @@ def main(names: list[str]) -> int:
     ]
     for page in [*map(Path, names)] or [readme, *sorted(docs.glob("walkthroughs/*.md"))]:
         print(f"running {page.name}", flush=True)
-        if session := failure(page):
-            faults.append(f"{page} failed:\n{session}")
+        if transcript := failure(page):
+            faults.append(f"{page} failed:\n{transcript}")
     for fault in faults:
         print(fault, file=sys.stderr)
     return 1 if faults else 0

@@ -19,6 +19,7 @@ from rbmcli.rbm.training.trainers import Diverged
 
 log = logging.getLogger(__name__)
 
+_FEW_UPDATES = 10
 # What a resumed run may be given anew.
 _CHANGEABLE = {"epochs", "updates", "time_limit", "learning_rate", "decay"}
 
@@ -45,11 +46,9 @@ class Training:
         else:
             seed = resolve_seed(request.seed)
             rows, held_out = data.split(request.valid_share, seed)
-            self.run = Run(
-                settle(request, seed, len(rows), rows.layer, bool(self.coding.label)),
-                rows,
-                held_out,
-            )
+            labelled, variance = bool(self.coding.label), rows.largest_variance()
+            settings = settle(request, seed, len(rows), rows.layer, labelled, variance)
+            self.run = Run(settings, rows, held_out)
         self._digests = _digests(self.run)
         _log_plan(self.run)
 
@@ -152,6 +151,8 @@ def _log_plan(run: Run) -> None:
 def _log_outcome(run: Run) -> None:
     epochs = run.update * run.settings.batch_size / len(run.data)
     log.info("made %d updates (%g epochs)", run.update, round(epochs, 2))
+    if run.schedule.share_of_time >= 1 and run.update - run.schedule.first < _FEW_UPDATES:
+        log.warning("Reading and compiling used up --time-limit. Raise it, or run again.")
     if run.best and run.best[0].update == 0:
         log.warning("No model beat independent units on the held-out rows, so those are kept.")
     elif run.best:

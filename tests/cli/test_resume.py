@@ -116,6 +116,10 @@ def test_a_time_limit_holds_the_whole_schedule(run, monkeypatch):
     assert json.loads(run("rbm info --json").stdout)["updates"] == len(rates)
 
 
+def test_a_time_limit_that_leaves_no_room_to_train_gets_a_warning(run):
+    assert "used up --time-limit" in run(f"{TRAIN} --time-limit 1e-9").stderr
+
+
 def test_divergence_exits_1_with_advice_and_keeps_the_last_good_model(run):
     run(f"{TRAIN} --updates 200")
     good = Path("rbm.h5").read_bytes()

@@ -17,7 +17,7 @@ from rbmcli.rbm.training.run import TRAINERS, Run
 from rbmcli.rbm.training.schedule import Schedule
 from rbmcli.rbm.training.settings import Request, settle
 from rbmcli.rbm.training.trainers import Exact
-from rbmcli.rbm.training.validation import quick_log_z
+from rbmcli.rbm.training.validation import Point, quick_log_z
 from tests import reference
 from tests.models import balanced_rbm, parameters, random_rbm, trained
 from tests.statistics import bits_fit, draw_bits
@@ -134,6 +134,24 @@ def test_the_best_model_is_kept_when_later_ones_overfit():
     curve = [point["log_likelihood"] for point in model.history["curve"]]
     assert curve[-1] < max(curve) - 0.1
     assert log_likelihood(model, unseen) == pytest.approx(max(curve))
+
+
+def test_the_default_rate_falls_for_columns_that_vary_together():
+    together = 1.0 * (noise(300, 1) != noise(300, 400, seed=1) * noise(300, 400, seed=2))
+    variance = np.linalg.eigvalsh(np.cov(together.T, bias=True))[-1]
+    plain, lowered = (
+        trained(rows, hidden=64, updates=1, valid_share=0.0).history["settings"]["learning_rate"]
+        for rows in (noise(300, 400), together)
+    )
+    assert lowered == pytest.approx(plain * 6 / variance, rel=0.05)
+
+
+def test_a_noisy_estimate_below_independent_units_is_never_kept():
+    data = Weighted.of(Rows.from_array(noise(10, 4)))
+    run = Run(settle(Request(), 0, 10, data.layer), data, data)
+    for update, (value, stderr) in enumerate([(-493, 0), (-593, 283)]):
+        run.record(Point(update, value, stderr, 0.0), run.trainer.rbm())
+    assert run.best[0].update == 0
 
 
 def test_constant_columns_and_fewer_rows_than_a_batch_stay_finite():

@@ -12,6 +12,7 @@ from rbmcli.core.seeds import generator
 from rbmcli.rbm.units.layer import Layer
 
 _CHUNK = 1024
+_SPREAD_ROWS = 500
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,12 @@ class Weighted:
         """At most so many random rows, as fixed states."""
         part = self.split(most, seed)[1] if len(self) > most else self
         return replace(part, rows=Rows.from_array(part.take(slice(None), seed, "sample")))
+
+    def largest_variance(self) -> float:
+        """Along any direction, from a fixed sample of rows. Missing cells count as their means."""
+        sample = self.sample(_SPREAD_ROWS, seed=0)
+        rows = np.nan_to_num(sample.rows.take(slice(None)) - sample.mean().astype(np.float32))
+        return float(np.linalg.eigvalsh(rows @ rows.T)[-1]) / len(rows)
 
     def digest(self) -> str:
         return hashlib.sha256(self.rows.digest().encode() + self.shares.tobytes()).hexdigest()

@@ -80,7 +80,7 @@ def _pass_marks(run: Run, clock: Clock, interrupts: Interrupts, bar: Task) -> No
         if measured:
             run.record(*measured)
             bar.set_postfix_str(f"held-out log-likelihood {measured[0].log_likelihood:.2f}")
-    if run.progress >= 1 and run.curve:
+    if run.curve:
         _require_learnt(run)
 
 
@@ -95,7 +95,9 @@ def _require_sane(run: Run) -> None:
 
 def _require_learnt(run: Run) -> None:
     independent, last = run.curve[0].log_likelihood, run.curve[-1].log_likelihood
-    if run.best and run.best[0].update == 0 and last < independent - abs(independent) / 4 - 1:
+    scale = abs(independent) + 4
+    never_learnt = run.progress >= 1 and run.best and run.best[0].update == 0
+    if last < independent - (scale / 4 if never_learnt else 10 * scale):
         raise _diverged(run, "it fits held-out rows far worse than independent units do")
 
 

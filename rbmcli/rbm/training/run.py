@@ -136,7 +136,8 @@ class Run:
         """A later model is less noisy, so it wins unless the best so far is clearly better."""
         self.curve.append(point)
         self.l1 = point.l1
-        if not (self.best and self.best[0].is_clearly_above(point)):
+        has_learnt = point.log_likelihood >= self.curve[0].log_likelihood
+        if has_learnt and not (self.best and self.best[0].is_clearly_above(point)):
             self.best = point, rbm
 
     def result(self) -> RBM:

@@ -7,6 +7,7 @@ from rbmcli.core.errors import RbmError
 from rbmcli.rbm.units.layer import Layer
 
 LABEL_WEIGHT = 20.0
+STEADY_VARIANCE = 6.0
 HELD_OUT_SHARE = 0.1
 MOST_HELD_OUT = 2000
 # Fewer rows than this cannot spare enough to judge a model by.
@@ -72,9 +73,14 @@ def held_out_count(share: float | None, rows: int) -> int:
 
 
 def settle(
-    request: Request, seed: int, rows: int, layer: Layer, labelled: bool = False
+    request: Request,
+    seed: int,
+    rows: int,
+    layer: Layer,
+    labelled: bool = False,
+    variance: float = 0.0,
 ) -> Settings:
-    """`rows` counts the rows that are trained on."""
+    """`rows` counts the rows that are trained on, and `variance` is their largest."""
     method = request.method or "pcd"
     units, adaptive = layer.size, method in ("exact", "ptt") or layer.precisions.any()
     optimizer = request.optimizer or ("adam" if adaptive else "sgd")
@@ -89,7 +95,8 @@ def settle(
         batch_size=batch_size,
         chains=request.chains or (64 if method == "ptt" else 100),
         optimizer=optimizer,
-        learning_rate=request.learning_rate or _learning_rate(method, optimizer, hidden * units),
+        learning_rate=request.learning_rate
+        or _learning_rate(method, optimizer, hidden * units, variance),
         momentum=momentum if request.momentum is None else request.momentum,
         decay=request.decay or "quadratic",
         l1=request.l1,
@@ -130,12 +137,14 @@ def _gibbs_steps(method: str, weights: int) -> int:
     return min(max(round(1700 / math.sqrt(weights)), 4), 10)
 
 
-def _learning_rate(method: str, optimizer: str, weights: int) -> float:
+def _learning_rate(method: str, optimizer: str, weights: int, variance: float) -> float:
     """The noise that a step adds to the energy grows with the number of weights."""
     if optimizer == "adam":
         rate = 0.05 if method == "exact" else min(1.2 / math.sqrt(weights), 0.02)
     else:
         rate = min(max(20 / math.sqrt(weights), 0.15), 0.5)
+        # Plain steps overshoot along a direction in which many columns vary together.
+        rate *= STEADY_VARIANCE / max(variance, STEADY_VARIANCE)
     return float(f"{rate:.2g}")
 
 
