@@ -53,7 +53,9 @@ class _Copy:
                 stream.write((",".join(map(to_cell, names)) + "\n").encode())
             for chunk in self._chunks():
                 rows = self._csv_cells(chunk.cells[:, self._columns]).tolist()
-                for row, kept in zip(rows, self._kept_cells(chunk) or [], strict=False):
+                for row, kept in zip(
+                    rows, columns.kept_cells(chunk, self._options, self._kept) or [], strict=False
+                ):
                     row.extend(map(to_cell, kept))
                 stream.write("".join(",".join(row) + "\n" for row in rows).encode())
                 stream.flush()
@@ -66,7 +68,7 @@ class _Copy:
         with array_sink(target, format, self._row_shape(), self._header) as sink:
             for chunk in self._chunks():
                 values = self._texts(chunk) if fault else self._numbers(chunk)
-                sink.add(values, chunk.names, self._kept_cells(chunk))
+                sink.add(values, chunk.names, columns.kept_cells(chunk, self._options, self._kept))
 
     def _chunks(self) -> Iterator[Chunk]:
         dropped = sorted(set(self._table.margins) - set(self._columns))
@@ -85,13 +87,6 @@ class _Copy:
         if shape and shape[0] * shape[1] != width:
             raise RbmError(f"--shape: rows of {width} values are not {shape[0]}x{shape[1]}.")
         return shape or (width,)
-
-    def _kept_cells(self, chunk: Chunk) -> list[tuple[str, ...]] | None:
-        if self._options.keep is None:
-            return None
-        if not self._kept:
-            return [(name,) for name in chunk.names or [""] * len(chunk.cells)]
-        return [tuple(map(cells.text, row)) for row in chunk.cells[:, self._kept]]
 
     def _csv_cells(self, block: Array) -> Array:
         """Each distinct value is spelt once."""

@@ -8,8 +8,9 @@ from pathlib import Path
 
 from rbmcli.core.coding import Coding
 from rbmcli.core.errors import RbmError
+from rbmcli.io import cells
 from rbmcli.io.files import split_array_name
-from rbmcli.io.table import ReadOptions, Table, listed, quoted
+from rbmcli.io.table import Chunk, ReadOptions, Table, listed, quoted
 
 log = logging.getLogger(__name__)
 
@@ -76,6 +77,15 @@ def matched_label(table: Table, options: ReadOptions, coding: Coding) -> int | N
     usable = _without(offered, kept(table, options))
     is_extra = len(usable) == len(coding.columns) + 1 and table.width != coding.width
     return usable[-1] if is_extra else None
+
+
+def kept_cells(chunk: Chunk, options: ReadOptions, at: list[int]) -> list[tuple[str, ...]] | None:
+    """Each row's cells in the columns that `kept` gave, or else its name."""
+    if options.keep is None:
+        return None
+    if not at:
+        return [(name,) for name in chunk.names or [""] * len(chunk.cells)]
+    return [tuple(map(cells.text, row)) for row in chunk.cells[:, at]]
 
 
 def chosen(table: Table, options: ReadOptions, label: int | None = None) -> list[int]:

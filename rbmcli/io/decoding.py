@@ -75,7 +75,10 @@ class Decoder:
         start = 0
         for whole in self._table.chunks:
             for chunk in self._pieces(whole):
-                values, kept = self.values(chunk), self._kept_cells(chunk)
+                values, kept = (
+                    self.values(chunk),
+                    columns.kept_cells(chunk, self._options, self._kept),
+                )
                 for first in range(0, len(values), BATCH_ROWS):
                     part = slice(first, first + BATCH_ROWS)
                     names = chunk.names and chunk.names[part]
@@ -105,13 +108,6 @@ class Decoder:
             part = slice(first, first + BATCH_ROWS)
             names = chunk.names and chunk.names[part]
             yield replace(chunk, cells=chunk.cells[part], places=chunk.places[part], names=names)
-
-    def _kept_cells(self, chunk: Chunk) -> list[tuple[str, ...]] | None:
-        if self._options.keep is None:
-            return None
-        if not self._kept:
-            return [(name,) for name in chunk.names or [""] * len(chunk.cells)]
-        return [tuple(map(cells.text, row)) for row in chunk.cells[:, self._kept]]
 
     def _encoded(self, chunk: Chunk, encode: Encoder, wanted: list[int], gaps: bool) -> Floats:
         try:
