@@ -138,6 +138,7 @@ def maxcut(data: Path, model: Path) -> Iterator[tuple[str, ...]]:
 RUNS = {
     **{name: partial(density, name) for name in DENSITY_TARGETS},
     "mnist": partial(mnist, "--hidden 500 --time-limit 300", "-86.34"),
+    "mnist-long": partial(mnist, "--hidden 500 --time-limit 660 --valid-share 0", "-84.5"),
     "mnist-labels": partial(labelled_mnist, "--epochs 15", "3%"),
     "mnist-deep": partial(labelled_mnist, "--hidden 500,500 --time-limit 600", "1.8%"),
     "imputation": imputation,
