@@ -50,7 +50,7 @@ def kernel(function: Function) -> Function:
     # function, so this suffix retires them when a callee in another file changes too.
     function.__qualname__ += f"_{_fingerprint(function.__module__)}"
     try:
-        compiled = njit(cache=True, **_OPTIONS)(function)
+        compiled = njit(cache=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
     except RuntimeError:  # No cache folder is writable.
         return cast(Function, njit(**_OPTIONS)(function))
     compiled._cache.save_overload = partial(_save_if_room, compiled._cache.save_overload)
@@ -77,16 +77,16 @@ def helper(function: Function) -> Function:
 
     Without reference counts, passing arrays around costs no atomic operations.
     """
-    return cast(Function, njit(_nrt=False, no_cfunc_wrapper=True, **_OPTIONS)(function))
+    return cast(Function, njit(_nrt=False, no_cfunc_wrapper=True, no_cpython_wrapper=True, **_OPTIONS)(function))
 
 
 def inlined(function: Function) -> Function:
     """A helper that is always inlined, so that loops around it can vectorise."""
-    options = {"forceinline": True, "_nrt": False, "no_cfunc_wrapper": True, **_OPTIONS}
+    options = {"forceinline": True, "_nrt": False, "no_cfunc_wrapper": True, "no_cpython_wrapper": True, **_OPTIONS}
     return cast(Function, njit(**options)(function))
 
 
 def reduction(function: Function) -> Function:
     """A helper whose sums and products may be reordered, which lets them vectorise."""
     options = _OPTIONS | {"fastmath": {"contract", "reassoc", "nsz", "nnan"}}
-    return cast(Function, njit(_nrt=False, no_cfunc_wrapper=True, **options)(function))
+    return cast(Function, njit(_nrt=False, no_cfunc_wrapper=True, no_cpython_wrapper=True, **options)(function))
