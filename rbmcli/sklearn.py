@@ -11,6 +11,7 @@ from scipy.sparse import issparse
 from scipy.special import expit, log_expit
 
 from rbmcli.core.arrays import Array, Floats
+from rbmcli.core.workers import steps_per_call
 from rbmcli.kernels.optimisers import Rule
 from rbmcli.rbm.model import RBM
 from rbmcli.rbm.training.learner import Learner
@@ -134,18 +135,21 @@ class BernoulliRBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
             len(self.h_samples_),
             int(self._random().randint(2**31 - 1)),
         )
+        learner.uncenter()  # Users' learning rates were tuned for the plain gradient.
         learner.model_rows[:] = self._draw_visible(self.h_samples_)
         return learner
 
     def _learn(self, learner: Learner, rows: Any, fresh: bool) -> None:
         rule = Rule(float(self.learning_rate), 0.0, False, 0.0, 0.0)
-        for batch in _batches(rows, len(learner.data_rows)):
-            learner.load(batch, whole=True)
-            learner.observe(1, fresh=fresh)
-            # Zero offsets give the plain gradient, for which users' learning rates were tuned.
-            learner.centering.hidden_offset.fill(0)
-            learner.step(rule)
-            fresh = False
+        for batches in _batches(rows, len(learner.data_rows)):
+            if fresh:
+                learner.load(batches[0], whole=True)
+                learner.observe(1, fresh=True)
+                learner.step(rule)
+            rest, fresh = batches[int(fresh) :], False
+            stride = steps_per_call(learner.work(1))
+            for part in (rest[start : start + stride] for start in range(0, len(rest), stride)):
+                learner.stream(part, [rule] * len(part), 1, restart=False)
 
     def _keep_parameters(self, learner: Learner) -> None:
         rbm, dtype = learner.rbm(), self.components_.dtype
@@ -201,10 +205,10 @@ def _chunk_rows(rows: Any) -> int:
 
 
 def _batches(rows: Any, size: int) -> Iterator[Floats]:
-    """Dense batches, in order. The first rows fill up the last batch."""
+    """Stacks of dense batches, in order. The first rows fill up the last batch."""
     count, width = rows.shape
     places = np.arange(-(-count // size) * size) % count
     step = max(1, _chunk_rows(rows) // size) * size
     for start in range(0, len(places), step):
         chunk = rows[places[start : start + step]].astype(np.float32, copy=False)
-        yield from (chunk.toarray() if issparse(chunk) else chunk).reshape(-1, size, width)
+        yield (chunk.toarray() if issparse(chunk) else chunk).reshape(-1, size, width)

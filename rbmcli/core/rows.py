@@ -91,8 +91,12 @@ class Rows:
 
     def mean(self) -> Floats:
         total = np.zeros(self.units)
-        for chunk in self.chunks():
-            total += chunk.sum(axis=0)
+        for start in range(0, len(self), _CHUNK):
+            at = slice(start, start + _CHUNK)
+            if self.is_bits:
+                total += np.unpackbits(self._stored[at], 1, self.units).sum(0, np.uint16)
+            else:
+                total += self.take(at).sum(axis=0)
         return total / len(self)
 
     def digest(self) -> str:

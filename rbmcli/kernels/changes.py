@@ -3,38 +3,54 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy import uint64 as u64
 
 from rbmcli.core.arrays import Array, Floats, Integers
 from rbmcli.kernels.jit import helper, inlined
-from rbmcli.kernels.simd import PANEL, differing, load, lowest_bit, splat, store
+from rbmcli.kernels.simd import PANEL, differing, list_bits, load, prefetch, splat, store
+
+# With this many changes to a panel's worth of units, each row is used often enough to keep in L1.
+_BUSY = 14
+# Otherwise the rows in use are kept to this many panels' worth, which L2 holds.
+_L2_BAND = 16
 
 
 class Changes(NamedTuple):
-    """For chain n of a group, entries starts[n] to starts[n + 1] say who changed, by how much."""
+    """Which units changed, and by how much, for each chain of a group.
 
-    starts: Integers
+    The entries for a chain's units in panel p run from edges[chain, p] to edges[chain, p + 1].
+    """
+
+    edges: Integers
     units: Integers
     amounts: Floats
 
 
-@helper
-def record_changes(changes: Changes, slot: int, new: Floats, state: Floats, free: Array) -> None:
-    """Copy the units that the `free` words allow from `new` into `state`, and list the changes."""
-    count = np.uint64(changes.starts[slot])
-    for word in range(free.size):
-        changed = differing(load(new, word * PANEL), load(state, word * PANEL)) & free[word]
-        while changed:
-            unit = np.uint64(word * PANEL + lowest_bit(changed))
-            changes.units[count] = unit
-            changes.amounts[count] = new[unit] - state[unit]
-            state[unit] = new[unit]
-            count += np.uint64(1)
-            changed &= changed - np.uint64(1)
-    changes.starts[slot + 1] = count
+def new_changes(chains: int, units: int) -> Changes:
+    capacity = chains * units + PANEL
+    edges = np.empty((chains, units // PANEL + 1), np.uint32)
+    return Changes(edges, np.empty(capacity, np.uint32), np.empty(capacity, np.float32))
 
 
 @inlined
-def add_rows(total: Any, matrix: Floats, rows: Integers, scales: Floats) -> Any:
+def record_changes(changes: Changes, slot: int, new: Floats, state: Floats, free: Array) -> None:
+    """Copy the units that the `free` words allow from `new` into `state`, and list the changes."""
+    edges, units, amounts = changes
+    first = count = np.int64(edges[slot - 1, free.size] if slot else 0)
+    for word in range(free.size):
+        edges[slot, word] = count
+        at = word * PANEL
+        count = list_bits(units, count, differing(load(new, at), load(state, at)) & free[word], at)
+    edges[slot, free.size] = count
+    for n in range(u64(first), u64(count)):
+        unit = units[n]
+        value = new[unit]
+        amounts[n] = value - state[unit]
+        state[unit] = value
+
+
+@inlined
+def add_rows(total: Any, matrix: Array, rows: Integers, scales: Array) -> Any:
     """The panel total + scales @ matrix[rows]."""
     for n in range(rows.size):
         total = total + scales[n] * load(matrix, rows[n] * PANEL)
@@ -42,18 +58,31 @@ def add_rows(total: Any, matrix: Floats, rows: Integers, scales: Floats) -> Any:
 
 
 @helper
-def propagate(changes: Changes, panels: Floats, fields: Floats) -> None:
-    """fields += changes @ weights, a panel at a time, so that the group shares it in cache."""
-    for panel in range(len(panels)):
-        for slot in range(len(fields)):
-            start, stop = changes.starts[slot], changes.starts[slot + 1]
-            units, amounts = changes.units[start:stop], changes.amounts[start:stop]
-            change = add_rows(splat(0), panels[panel], units, amounts)
-            store(fields[slot], panel * PANEL, load(fields[slot], panel * PANEL) + change)
+def propagate(changes: Changes, weights: Floats, fields: Floats) -> None:
+    """fields += changes @ weights, a tile at a time, so that the group shares the tile in cache.
+
+    Each field takes its rows in order, so the size of the tiles does not affect the rounding.
+    """
+    edges, units, amounts = changes
+    chains, width = fields.shape
+    words = weights.shape[1] // PANEL
+    busy = chains > 2 and edges[chains - 1, words] >= _BUSY * chains * words
+    band = 1 if busy else _L2_BAND
+    for panel in range(len(weights)):
+        rows = weights[panel]
+        for low in range(0, words, band):
+            high = min(low + band, words)
+            for slot in range(chains):
+                at = slot * width + panel * PANEL
+                prefetch(fields, at + width)
+                total = load(fields, at)
+                for n in range(u64(edges[u64(slot), u64(low)]), u64(edges[u64(slot), u64(high)])):
+                    total = total + amounts[n] * load(rows, units[n] * PANEL)
+                store(fields, at, total)
 
 
 @helper
-def copy(source: Floats, target: Floats) -> None:
+def copy(source: Array, target: Array) -> None:
     for offset in range(0, target.size, PANEL):
         store(target, offset, load(source, offset))
 

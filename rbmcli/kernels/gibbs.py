@@ -8,80 +8,59 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rbmcli.core.arrays import Array, Floats
-from rbmcli.kernels.changes import Changes, clear, copy, propagate, record_changes
+from rbmcli.core.arrays import Floats
+from rbmcli.kernels.changes import clear, copy, propagate, record_changes
 from rbmcli.kernels.jit import helper, kernel
 from rbmcli.kernels.maths import larger, softplus_excess
+from rbmcli.kernels.packed import GROUP, Packed, Scratch, State
 from rbmcli.kernels.random import subkey
-from rbmcli.kernels.simd import PANEL, if_below, load, splat, total
-from rbmcli.kernels.units import Visible, draw_hidden, draw_visible
+from rbmcli.kernels.screen import Screen
+from rbmcli.kernels.screened import redraw_screened
+from rbmcli.kernels.simd import PANEL, if_below, load, splat, store, total
+from rbmcli.kernels.units import draw_bits, draw_visible
 
-# This many chains share each panel of weights while it is in cache.
-GROUP = 128
 # Running float32 fields drift, so they are summed afresh this often.
-REBUILD_EVERY = 256
+REBUILD_EVERY = 128
 
 
-class Packed(NamedTuple):
-    """An RBM in the kernels' layout. The `_units` words mark real units, as against padding."""
+class Course(NamedTuple):
+    """Chains that have made `step` sweeps make `sweeps` more.
 
-    to_hidden: Floats
-    to_visible: Floats
-    visible_bias: Floats
-    hidden_bias: Floats
-    layer: Visible
-    visible_units: Array
-    hidden_units: Array
+    With no sweeps, their hidden fields are summed afresh, as new visible units need.
+    Any `betas` are one for each sweep, and moving to them adds to the chains' `log_weights`.
+    """
 
-
-class State(NamedTuple):
-    """A row for each chain. Visible units outside its `free` words are clamped."""
-
-    visible: Floats
-    hidden: Floats
-    visible_field: Floats
-    hidden_field: Floats
-    free: Array
-    keys: Array
+    step: int
+    sweeps: int
     betas: Floats
-
-
-class Scratch(NamedTuple):
-    changes: Changes
-    row: Floats
+    log_weights: Floats
 
 
 @kernel
 def sweep(
-    model: Packed, state: State, start: int, stop: int, step: int, sweeps: int, rebuild: bool
+    model: Packed,
+    state: State,
+    screen: Screen,
+    start: int,
+    stop: int,
+    course: Course,
+    scratch: Scratch,
 ) -> None:
-    """Advance chains start to stop, which have made `step` sweeps so far.
-
-    After setting the visible units, `rebuild` the fields with no sweeps. After a change of the
-    weights, `rebuild` in the next sweep: its hidden units still follow the old weights.
-    """
-    scratch = _new_scratch(model, stop - start)
+    step, sweeps, betas, log_weights = course
     for first in range(start, stop, GROUP):
         last = min(first + GROUP, stop)
-        if rebuild and sweeps == 0:
-            _rebuild_hidden_field(model, state, first, last, scratch)
-        for now in range(step, step + sweeps):
-            _sweep_group(model, state, first, last, now, rebuild and now == step, scratch)
-
-
-@kernel
-def anneal(
-    model: Packed, state: State, start: int, stop: int, step: int, betas: Floats, log_w: Floats
-) -> None:
-    """Move to each of `betas` in turn, adding the log importance weight, and sweep there."""
-    scratch = _new_scratch(model, stop - start)
-    for first in range(start, stop, GROUP):
-        last = min(first + GROUP, stop)
-        for n in range(betas.size):
-            for chain in range(first, last):
-                log_w[chain] += _log_ratio(model, state, chain, betas[n])
+        if sweeps == 0:
+            update_hidden_field(model, state, first, last, sweeps == 0, scratch)
+        for n in range(sweeps):
+            for chain in range(first, last if betas.size else first):
+                log_weights[chain] += _log_ratio(model, state, chain, betas[n])
                 state.betas[chain] = betas[n]
-            _sweep_group(model, state, first, last, step + n, False, scratch)
+            afresh = (step + n) % REBUILD_EVERY == 0
+            if screen.sums.size:
+                redraw_screened(model, state, screen, range(first, last), step + n, afresh, scratch)
+            else:
+                redraw(model, state, first, last, step + n, afresh, scratch)
+            update_hidden_field(model, state, first, last, afresh, scratch)
 
 
 @kernel
@@ -92,25 +71,17 @@ def log_ratios(
         out[chain] = _log_ratio(model, state, chain, betas[chain])
 
 
-@kernel
-def _new_scratch(model: Packed, chains: int) -> Scratch:
-    width = max(model.visible_bias.size, model.hidden_bias.size)
-    capacity = min(chains, GROUP) * width
-    starts = np.empty(GROUP + 1, np.int32)
-    starts[0] = 0
-    changes = Changes(starts, np.empty(capacity, np.int32), np.empty(capacity, np.float32))
-    return Scratch(changes, np.empty(width, np.float32))
-
-
 @helper
-def _sweep_group(
+def redraw(
     model: Packed, state: State, first: int, last: int, step: int, rebuild: bool, scratch: Scratch
 ) -> None:
-    changes, new = scratch
-    rebuild |= step % REBUILD_EVERY == 0
+    """Redraw both layers of a group of chains, and list the visible changes."""
+    changes, new = scratch.changes, scratch.row
     for chain in range(first, last):
         key = subkey(state.keys[chain], 2 * step)
-        draw_hidden(state.hidden_field[chain], state.betas[chain], key, new)
+        field, beta = state.hidden_field[chain], state.betas[chain]
+        for at in range(0, field.size, PANEL):
+            store(new, at, draw_bits(beta * load(field, at), key, at))
         if rebuild:
             clear(state.hidden[chain])
             copy(model.visible_bias, state.visible_field[chain])
@@ -118,21 +89,19 @@ def _sweep_group(
     propagate(changes, model.to_visible, state.visible_field[first:last])
     for chain in range(first, last):
         key = subkey(state.keys[chain], 2 * step + 1)
-        field = state.visible_field[chain]
-        draw_visible(model.layer, field, state.betas[chain], key, new)
+        draw_visible(
+            model.layer, state.visible_field[chain], state.betas[chain], key, new, scratch.spare_row
+        )
         record_changes(changes, chain - first, new, state.visible[chain], state.free[chain])
-    if rebuild:
-        _rebuild_hidden_field(model, state, first, last, scratch)
-    else:
-        propagate(changes, model.to_hidden, state.hidden_field[first:last])
 
 
 @helper
-def _rebuild_hidden_field(
-    model: Packed, state: State, first: int, last: int, scratch: Scratch
+def update_hidden_field(
+    model: Packed, state: State, first: int, last: int, rebuild: bool, scratch: Scratch
 ) -> None:
-    changes, blank = scratch
-    for chain in range(first, last):
+    """From the listed changes, or else from all the visible units."""
+    changes, blank = scratch.changes, scratch.row
+    for chain in range(first, last if rebuild else first):
         copy(model.hidden_bias, state.hidden_field[chain])
         clear(blank)
         record_changes(changes, chain - first, state.visible[chain], blank, model.visible_units)

@@ -11,10 +11,10 @@ from numpy import float32 as f32
 
 from rbmcli.core.arrays import Floats, Integers
 from rbmcli.kernels.changes import add_rows, clear
-from rbmcli.kernels.gibbs import Packed
-from rbmcli.kernels.jit import helper, inlined, kernel
+from rbmcli.kernels.jit import helper, inlined
 from rbmcli.kernels.maths import larger
 from rbmcli.kernels.optimisers import Moments, Rule, flushed, penalty, step_for
+from rbmcli.kernels.packed import Packed
 from rbmcli.kernels.phases import Phases
 from rbmcli.kernels.simd import (
     PANEL,
@@ -22,14 +22,13 @@ from rbmcli.kernels.simd import (
     if_below,
     load,
     lowest_bit,
+    prefetch,
     splat,
     store,
     total,
     transpose_block,
 )
 
-# The hidden offsets follow the data's hidden means at this rate an update.
-OFFSET_RATE = 0.01
 # A Gaussian unit's spread, given the hidden units, stays from a tenth of the data's to twice it.
 LEAST_PRECISION, MOST_PRECISION = 0.25, 100
 
@@ -39,7 +38,8 @@ class Centering(NamedTuple):
 
     A step of the weights moves the plain biases by −shift. `hidden_shifts` has a row for each
     visible panel, so that its sum does not depend on the threads. `pairs` is empty, unless vᵀh is
-    summed beforehand so that it can be added up across processes.
+    summed beforehand so that it can be added up across processes. The hidden offsets follow the
+    data's hidden means at `offset_rate` an update.
     """
 
     visible_offset: Floats
@@ -51,6 +51,7 @@ class Centering(NamedTuple):
     pairs: Floats
     visible_shift: Floats
     hidden_shifts: Floats
+    offset_rate: float
 
 
 class Optimiser(NamedTuple):
@@ -60,7 +61,7 @@ class Optimiser(NamedTuple):
     precision: Moments
 
 
-class _Columns(NamedTuple):
+class Columns(NamedTuple):
     """For each unit of a visible panel: the rows where it is not zero, and value × share there."""
 
     counts: Integers
@@ -68,21 +69,23 @@ class _Columns(NamedTuple):
     scales: Floats
 
 
-@kernel
-def measure_hidden(phases: Phases, centering: Centering) -> None:
+def new_columns(phases: Phases) -> Columns:
+    shape = (PANEL, len(phases.shares))
+    return Columns(np.empty(PANEL, np.uint32), np.empty(shape, np.uint32), np.empty(shape, f32))
+
+
+@helper
+def measure_hidden(phases: Phases, centering: Centering, panel: int) -> None:
     """Find the data's hidden means, and their gap from the model's."""
-    rows = np.empty(phases.shares.size, np.int32)
-    for row in range(rows.size):
-        rows[row] = row
-    split = phases.data_rows
-    for panel in range(len(phases.hidden)):
-        hidden, at = phases.hidden[panel], panel * PANEL
-        data = add_rows(splat(0), hidden, rows[:split], phases.shares[:split])
-        store(centering.hidden_gap, at, add_rows(data, hidden, rows[split:], phases.shares[split:]))
-        store(centering.data_hidden, at, data)
+    hidden, sums = phases.hidden[panel], splat(0)
+    for row in range(phases.shares.size):
+        sums = sums + phases.shares[row] * load(hidden, row * PANEL)
+        if row == phases.data_rows - 1:
+            store(centering.data_hidden, panel * PANEL, sums)
+    store(centering.hidden_gap, panel * PANEL, sums)
 
 
-@kernel
+@helper
 def step_biases(model: Packed, centering: Centering, optimiser: Optimiser, rule: Rule) -> None:
     """After `step_weights`. It also moves the hidden offsets."""
     for at in range(0, model.visible_bias.size, PANEL):
@@ -96,7 +99,7 @@ def step_biases(model: Packed, centering: Centering, optimiser: Optimiser, rule:
         store(model.layer.precision, at, if_below(0, precision, moved, 0))
     for at in range(0, model.hidden_bias.size, PANEL):
         data, offset = load(centering.data_hidden, at), load(centering.hidden_offset, at)
-        store(centering.hidden_offset, at, offset + OFFSET_RATE * (data - offset))
+        store(centering.hidden_offset, at, offset + centering.offset_rate * (data - offset))
         pull = if_below(0, data, rule.sparsity - data, 0)  # Padding has a mean of 0.
         slope = load(centering.hidden_gap, at) + rule.sparsity_cost * pull
         step = step_for(slope, rule, optimiser.hidden_bias, at)
@@ -105,56 +108,42 @@ def step_biases(model: Packed, centering: Centering, optimiser: Optimiser, rule:
         store(model.hidden_bias, at, load(model.hidden_bias, at) + step)
 
 
-@kernel
+@inlined
 def step_weights(
     model: Packed,
     phases: Phases,
     centering: Centering,
     moments: Moments,
     rule: Rule,
-    panels: Integers,
+    panel: int,
+    columns: Columns,
 ) -> None:
-    """Update the weights of the visible units in `panels`, with their gaps and shifts."""
-    columns = _new_columns(phases)
-    for panel in panels:
-        units = slice(panel * PANEL, (panel + 1) * PANEL)
-        if centering.pairs.size == 0:
-            _list_columns(phases, panel, columns, centering)
-        clear(centering.visible_shift[units])
-        for hidden_panel in range(len(phases.hidden)):
-            _step_tile(model, phases, centering, moments, rule, (panel, hidden_panel), columns)
-            hidden_units = slice(hidden_panel * PANEL, (hidden_panel + 1) * PANEL)
-            _transpose(model.to_hidden[hidden_panel, units], model.to_visible[panel, hidden_units])
-
-
-@kernel
-def sum_pairs(phases: Phases, centering: Centering, panels: Integers) -> None:
-    """Fill in `pairs`, laid out as the weights are, and the visible gaps."""
-    columns = _new_columns(phases)
-    for panel in panels:
-        _list_columns(phases, panel, columns, centering)
-        for hidden_panel in range(len(phases.hidden)):
-            first = hidden_panel * centering.visible_gap.size + panel * PANEL
-            for n in range(PANEL):
-                store(
-                    centering.pairs, (first + n) * PANEL, _pairs(phases, columns, hidden_panel, n)
-                )
-
-
-@kernel
-def _new_columns(phases: Phases) -> _Columns:
-    shape = (PANEL, len(phases.shares))
-    return _Columns(np.empty(PANEL, np.int32), np.empty(shape, np.int32), np.empty(shape, f32))
+    """Update the weights of a panel of visible units, with their shifts."""
+    units = slice(panel * PANEL, (panel + 1) * PANEL)
+    clear(centering.visible_shift[units])
+    for hidden_panel in range(len(phases.hidden)):
+        _step_tile(model, phases, centering, moments, rule, (panel, hidden_panel), columns)
+        hidden_units = slice(hidden_panel * PANEL, (hidden_panel + 1) * PANEL)
+        _transpose(model.to_hidden[hidden_panel, units], model.to_visible[panel, hidden_units])
 
 
 @inlined
-def _pairs(phases: Phases, columns: _Columns, hidden_panel: int, n: int) -> Any:
+def sum_pairs(phases: Phases, centering: Centering, panel: int, columns: Columns) -> None:
+    """Fill in a visible panel's `pairs`, which are laid out as the weights are."""
+    for hidden_panel in range(len(phases.hidden)):
+        first = hidden_panel * centering.visible_gap.size + panel * PANEL
+        for n in range(PANEL):
+            store(centering.pairs, (first + n) * PANEL, _pairs(phases, columns, hidden_panel, n))
+
+
+@inlined
+def _pairs(phases: Phases, columns: Columns, hidden_panel: int, n: int) -> Any:
     rows, scales = columns.rows[n, : columns.counts[n]], columns.scales[n, : columns.counts[n]]
     return add_rows(splat(0), phases.hidden[hidden_panel], rows, scales)
 
 
 @helper
-def _list_columns(phases: Phases, panel: int, columns: _Columns, centering: Centering) -> None:
+def list_columns(phases: Phases, panel: int, columns: Columns, centering: Centering) -> None:
     units = slice(panel * PANEL, (panel + 1) * PANEL)
     gap, square_gap = centering.visible_gap[units], centering.square_gap[units]
     clear(gap)
@@ -184,7 +173,7 @@ def _step_tile(
     moments: Moments,
     rule: Rule,
     tile: tuple[int, int],
-    columns: _Columns,
+    columns: Columns,
 ) -> None:
     panel, hidden_panel = tile
     hidden_gap = load(centering.hidden_gap, hidden_panel * PANEL)
@@ -194,6 +183,9 @@ def _step_tile(
         unit = panel * PANEL + n
         offset, gap = centering.visible_offset[unit], centering.visible_gap[unit]
         at = (hidden_panel * model.visible_bias.size + unit) * PANEL
+        # Both are in the shared cache at best, and the sum gives them time to arrive.
+        prefetch(model.to_hidden, at)
+        prefetch(model.to_visible[panel], (hidden_panel * PANEL + n) * PANEL)
         if centering.pairs.size:
             slope = load(centering.pairs, at)
         else:

@@ -77,16 +77,28 @@ def helper(function: Function) -> Function:
 
     Without reference counts, passing arrays around costs no atomic operations.
     """
-    return cast(Function, njit(_nrt=False, no_cfunc_wrapper=True, no_cpython_wrapper=True, **_OPTIONS)(function))
+    return cast(
+        Function,
+        njit(_nrt=False, no_cfunc_wrapper=True, no_cpython_wrapper=True, **_OPTIONS)(function),
+    )
 
 
 def inlined(function: Function) -> Function:
     """A helper that is always inlined, so that loops around it can vectorise."""
-    options = {"forceinline": True, "_nrt": False, "no_cfunc_wrapper": True, "no_cpython_wrapper": True, **_OPTIONS}
+    options = {
+        "forceinline": True,
+        "_nrt": False,
+        "no_cfunc_wrapper": True,
+        "no_cpython_wrapper": True,
+        **_OPTIONS,
+    }
     return cast(Function, njit(**options)(function))
 
 
 def reduction(function: Function) -> Function:
     """A helper whose sums and products may be reordered, which lets them vectorise."""
     options = _OPTIONS | {"fastmath": {"contract", "reassoc", "nsz", "nnan"}}
-    return cast(Function, njit(_nrt=False, no_cfunc_wrapper=True, no_cpython_wrapper=True, **options)(function))
+    return cast(
+        Function,
+        njit(_nrt=False, no_cfunc_wrapper=True, no_cpython_wrapper=True, **options)(function),
+    )

@@ -9,9 +9,9 @@ import numpy as np
 
 from rbmcli.core.arrays import Floats
 from rbmcli.kernels.changes import clear, copy
-from rbmcli.kernels.gibbs import Packed, State
 from rbmcli.kernels.jit import helper, kernel
 from rbmcli.kernels.maths import larger, softplus_excess
+from rbmcli.kernels.packed import Packed, State
 from rbmcli.kernels.phases import Phases, store_hidden_means
 from rbmcli.kernels.random import subkey, uniform
 from rbmcli.kernels.simd import PANEL, load, splat, store, total

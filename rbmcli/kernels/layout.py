@@ -1,8 +1,9 @@
-"""How arrays are laid out for the kernels: float32, aligned, and padded to whole panels."""
+"""How arrays are laid out for the kernels: aligned, and padded to whole panels."""
 
 import math
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from rbmcli.core.arrays import Array, Floats
 from rbmcli.kernels.simd import PANEL
@@ -15,14 +16,13 @@ def whole_panels(size: int) -> int:
     return -(-size // PANEL) * PANEL
 
 
-def aligned_zeros(*shape: int) -> Floats:
-    size = math.prod(shape)
+def aligned_zeros(*shape: int, dtype: DTypeLike = np.float32) -> Array:
+    size = math.prod(shape) * np.dtype(dtype).itemsize
     # NumPy asks Linux for huge pages from 4 MB on. They spare the kernels many address misses.
-    large = 4 * size >= _HUGE_PAGE / 2
-    boundary = _HUGE_PAGE if large else _CACHE_LINE
-    store = np.zeros(size + 2 * boundary // 4, np.float32)
-    skip = -store.ctypes.data % boundary // 4
-    return store[skip : skip + size].reshape(shape)
+    boundary = _HUGE_PAGE if size >= _HUGE_PAGE / 4 else _CACHE_LINE
+    store = np.zeros(size + 2 * boundary, np.uint8)
+    skip = -store.ctypes.data % boundary
+    return store[skip : skip + size].view(dtype).reshape(shape)
 
 
 def padded(array: Array) -> Floats:

@@ -1,4 +1,4 @@
-"""Exponentials and sums in forms that vectorise. Numba's own exp is a scalar library call."""
+"""Functions and sums in forms that vectorise. Numba's own are scalar library calls."""
 
 import math
 from typing import Any
@@ -13,6 +13,7 @@ from rbmcli.kernels.simd import (
     if_below,
     load,
     product,
+    rough_log2,
     rounded,
     times_power_of_two,
 )
@@ -35,6 +36,24 @@ def exp(x: Any) -> Any:
     f = t - whole
     p = (0.0013218672 * f + 0.0096716983) * f + 0.05550893
     return times_power_of_two(((p * f + 0.24022238) * f + 0.69314688) * f + 1, whole)
+
+
+@inlined
+def log(x: Any) -> Any:
+    """Of a panel of positive normal numbers, by the series for 2 artanh(s)."""
+    whole = rounded(rough_log2(x))
+    near_one = times_power_of_two(x, -1 * whole)
+    s = (near_one - 1) / (near_one + 1)
+    q = s * s
+    return math.log(2) * whole + s * (2 + q * (2 / 3 + q * (2 / 5 + q * (2 / 7 + q * (2 / 9)))))
+
+
+@inlined
+def sine(x: Any) -> Any:
+    """Of a panel within ±π/2, by Taylor's series."""
+    q = x * x
+    tail = 1 / 120 - q * (1 / 5040 - q * (1 / 362_880 - q * (1 / 39_916_800)))
+    return x * (1 - q * (1 / 6 - q * tail))
 
 
 @inlined

@@ -45,8 +45,9 @@ def step_for(slope: Any, rule: Rule, moments: Moments, at: int) -> Any:
 
 @inlined
 def penalty(weights: Any, rule: Rule) -> Any:
-    sign = if_below(0, weights, 1, if_below(weights, 0, -1, 0))
-    return rule.l2 * weights + rule.l1 * sign
+    if rule.l1 == 0:
+        return rule.l2 * weights
+    return rule.l2 * weights + if_below(0, weights, rule.l1, if_below(weights, 0, -rule.l1, 0))
 
 
 @inlined

@@ -3,9 +3,12 @@
 from typing import NamedTuple
 
 from rbmcli.core.arrays import Floats
-from rbmcli.kernels.gibbs import Packed, State, sweep
-from rbmcli.kernels.jit import helper, kernel
+from rbmcli.kernels.gibbs import REBUILD_EVERY, redraw, update_hidden_field
+from rbmcli.kernels.jit import helper, inlined
 from rbmcli.kernels.maths import larger, sigmoid
+from rbmcli.kernels.packed import GROUP, Packed, Scratch, State
+from rbmcli.kernels.screen import Screen, pays
+from rbmcli.kernels.screened import redraw_screened
 from rbmcli.kernels.simd import PANEL, if_below, lane_numbers, load, store
 
 
@@ -22,44 +25,38 @@ class Phases(NamedTuple):
     hidden_units: int
 
 
-class Moves(NamedTuple):
-    """The model's rows have made `step` sweeps, and make `sweeps` more. `fresh` ones are new.
-
-    The data's rows make `filling` sweeps, in which only their missing cells are free.
-    """
-
-    step: int
-    sweeps: int
-    fresh: bool
-    filling: int
-
-
-@kernel
+@inlined
 def observe(
-    model: Packed, state: State, phases: Phases, moves: Moves, part: tuple[int, int, int]
+    model: Packed,
+    state: State,
+    screen: Screen,
+    phases: Phases,
+    start: int,
+    stop: int,
+    step: int,
+    sweeps: int,
+    fresh: bool,
+    scratch: Scratch,
 ) -> None:
-    """Move the model's rows, and find every row's hidden means. `state` holds the same rows.
+    """Sweep some rows of `state` under changed weights, and find their hidden means.
 
-    This call does from part[0] to part[1] of part[2] parts of each phase, so that one hand-over
-    between threads serves both.
+    Rows that are not `fresh` first draw their hidden units from the fields that the last update
+    left, which saves summing them again.
     """
-    for first, last in ((0, phases.data_rows), (phases.data_rows, len(state.visible))):
-        start = first + (last - first) * part[0] // part[2]
-        stop = first + (last - first) * part[1] // part[2]
-        # No constants are passed, since each would make Numba compile `sweep` again.
-        is_data = last == phases.data_rows
-        sweeps = moves.filling if is_data else moves.sweeps
-        rebuild = sweeps >= 0
-        if (is_data or moves.fresh) and sweeps:
-            sweep(model, state, start, stop, moves.step, 0 * sweeps, rebuild)
-        sweep(model, state, start, stop, moves.step, sweeps, rebuild)
-        _hidden_means(state.hidden_field, phases, start, stop)
-
-
-@helper
-def _hidden_means(fields: Floats, phases: Phases, start: int, stop: int) -> None:
-    for row in range(start, stop):
-        store_hidden_means(fields[row], phases, row)
+    screened = sweeps > 0 and pays(screen)
+    for first in range(start, stop, GROUP):
+        last = min(first + GROUP, stop)
+        for n in range(-1 if fresh or sweeps == 0 else 0, sweeps):
+            rebuild = n <= 0 or (step + n) % REBUILD_EVERY == 0
+            if n >= 0 and screened:
+                redraw_screened(
+                    model, state, screen, range(first, last), step + n, rebuild, scratch
+                )
+            elif n >= 0:
+                redraw(model, state, first, last, step + n, rebuild, scratch)
+            update_hidden_field(model, state, first, last, rebuild, scratch)
+        for row in range(first, last):
+            store_hidden_means(state.hidden_field[row], phases, row)
 
 
 @helper

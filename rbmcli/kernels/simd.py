@@ -1,8 +1,9 @@
 """Panels: 64 float32 values that kernels hold in registers and treat as one number.
 
 This is the only file that writes LLVM code. It uses generic vectors, so any processor can run it.
-Panels support + − × ÷ with each other and with scalars. Offsets count elements of a contiguous
-array, whatever its shape, and are not checked.
+Panels support + − × ÷ with each other and with scalars. A panel loaded from an int16 array stays
+int16, and wraps around, until it meets a float. Offsets count elements of a contiguous array,
+whatever its shape, and are not checked.
 """
 
 import operator
@@ -19,27 +20,41 @@ PANEL = 64
 _INT = ir.IntType(32)
 _WORDS = ir.VectorType(_INT, PANEL)
 _VECTOR = ir.VectorType(ir.FloatType(), PANEL)
+_SHORTS = ir.VectorType(ir.IntType(16), PANEL)
 
 
 class PanelType(types.Type):  # type: ignore[misc]
-    pass
+    def __init__(self, lane: Any, vector: Any) -> None:
+        super().__init__(f"panel of {lane}")
+        self.lane, self.vector = lane, vector
 
 
-_panel = PanelType("panel")
-register_model(PanelType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
+_panel, _short_panel = PanelType(types.float32, _VECTOR), PanelType(types.int16, _SHORTS)
+_PANEL_OF = {kind.lane: kind for kind in (_panel, _short_panel)}
+register_model(PanelType)(lambda manager, kind: models.PrimitiveModel(manager, kind, kind.vector))
 
 
-def _operation(result: Any, *argument_types: Any) -> Callable[[Callable[..., Any]], Any]:
-    """Turn emit(builder, *values) into a function for kernels. Arrays arrive as pointers."""
+def _of_its_array(array: Any, *_others: Any) -> Any:
+    return _PANEL_OF[array.dtype]
+
+
+def _operation(*signature: Any) -> Callable[[Callable[..., Any]], Any]:
+    """Turn emit(builder, *values) into a function for kernels. Arrays arrive as pointers.
+
+    The signature is the result's type, then the arguments'. Each may be `_of_its_array`.
+    """
+
+    def resolved(given: Any) -> list[Any]:
+        return [kind(*given) if kind is _of_its_array else kind for kind in signature]
 
     def decorate(emit: Callable[..., Any]) -> Any:
-        def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        def generate(context: Any, builder: Any, call: Any, values: Any) -> Any:
             arguments = cgutils.unpack_tuple(builder, values[0])
-            given = zip(_signature.args[0], argument_types, arguments, strict=True)
+            given = zip(call.args[0], resolved(call.args[0])[1:], arguments, strict=True)
             return emit(builder, *(_converted(context, builder, *each) for each in given))
 
         def typing(_context: Any, *given: Any) -> Any:
-            return result(types.StarArgTuple.from_types(given)), generate
+            return resolved(given)[0](types.StarArgTuple.from_types(given)), generate
 
         typing.__name__ = emit.__name__
         return intrinsic(typing)
@@ -49,14 +64,20 @@ def _operation(result: Any, *argument_types: Any) -> Callable[[Callable[..., Any
 
 def _converted(context: Any, builder: Any, given: Any, wanted: Any, value: Any) -> Any:
     if wanted is types.Array:
-        assert (given.dtype, given.layout) == (types.float32, "C")
+        assert given.layout == "C"
         return context.make_array(given)(context, builder, value).data
-    if wanted == _panel and given != _panel:
-        scalar = context.cast(builder, value, given, types.float32)
-        return _shuffle(
-            builder, builder.insert_element(_VECTOR(None), scalar, _INT(0)), [0] * PANEL
-        )
+    if (given, wanted) == (_short_panel, _panel):
+        return builder.sitofp(value, _VECTOR)
+    if (given, wanted) == (_panel, _short_panel):
+        return builder.fptosi(value, _SHORTS)
+    if isinstance(wanted, PanelType) and not isinstance(given, PanelType):
+        return _spread(builder, context.cast(builder, value, given, wanted.lane), PANEL)
     return context.cast(builder, value, given, wanted)
+
+
+def _spread(builder: Any, scalar: Any, lanes: int) -> Any:
+    first = builder.insert_element(ir.VectorType(scalar.type, lanes)(None), scalar, _INT(0))
+    return _shuffle(builder, first, [0] * lanes)
 
 
 def _shuffle(builder: Any, first: Any, lanes: list[int], second: Any = None) -> Any:
@@ -64,7 +85,8 @@ def _shuffle(builder: Any, first: Any, lanes: list[int], second: Any = None) -> 
     return builder.shuffle_vector(first, first if second is None else second, mask)
 
 
-def _at(builder: Any, data: Any, offset: Any, vector: Any = _VECTOR) -> Any:
+def _at(builder: Any, data: Any, offset: Any, lanes: int = PANEL) -> Any:
+    vector = ir.VectorType(data.type.pointee, lanes)
     return builder.bitcast(builder.gep(data, [offset]), vector.as_pointer())
 
 
@@ -86,21 +108,26 @@ def _reduce(builder: Any, combine: Any, panel: Any) -> Any:
 
 
 def _define_arithmetic(function: Any, instruction: str) -> None:
-    def result(left: Any, right: Any) -> Any:
-        return _panel if _panel in (left, right) else None
+    def result(*operands: Any) -> Any:
+        if not any(isinstance(kind, PanelType) for kind in operands):
+            return None
+        whole = all(kind == _short_panel or isinstance(kind, types.Integer) for kind in operands)
+        return _short_panel if whole and instruction != "div" else _panel
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        pairs = zip(signature.args, values, strict=True)
-        operands = [_converted(context, builder, given, _panel, value) for given, value in pairs]
-        return getattr(builder, instruction)(*operands, flags=["contract"])
+        pairs, kind = zip(signature.args, values, strict=True), signature.return_type
+        operands = [_converted(context, builder, given, kind, value) for given, value in pairs]
+        if kind == _short_panel:
+            return getattr(builder, instruction)(*operands)
+        return getattr(builder, f"f{instruction}")(*operands, flags=["contract"])
 
     type_callable(function)(lambda _context: result)
     for pair in ((PanelType, PanelType), (PanelType, types.Number), (types.Number, PanelType)):
         lower_builtin(function, *pair)(generate)
 
 
-for _name, _instruction in {"add": "fadd", "sub": "fsub", "mul": "fmul", "truediv": "fdiv"}.items():
-    _define_arithmetic(getattr(operator, _name), _instruction)
+for _name in ("add", "sub", "mul", "truediv"):
+    _define_arithmetic(getattr(operator, _name), _name.removeprefix("true"))
 
 
 @_operation(_panel, _panel)
@@ -108,14 +135,24 @@ def splat(_builder: Any, scalar: Any) -> Any:
     return scalar
 
 
-@_operation(_panel, types.Array, types.intp)
+@_operation(_of_its_array, types.Array, types.intp)
 def load(builder: Any, data: Any, offset: Any) -> Any:
-    return builder.load(_at(builder, data, offset), align=4)
+    return builder.load(_at(builder, data, offset), align=2)
 
 
-@_operation(types.void, types.Array, types.intp, _panel)
+@_operation(types.void, types.Array, types.intp, _of_its_array)
 def store(builder: Any, data: Any, offset: Any, panel: Any) -> None:
-    builder.store(panel, _at(builder, data, offset), align=4)
+    builder.store(panel, _at(builder, data, offset), align=2)
+
+
+@_operation(types.void, types.Array, types.intp)
+def prefetch(builder: Any, data: Any, offset: Any) -> None:
+    """Start to bring a panel into cache. It may lie outside the array."""
+    start = builder.bitcast(builder.gep(data, [offset]), cgutils.voidptr_t)
+    signature = ir.FunctionType(ir.VoidType(), [start.type, _INT, _INT, _INT])
+    function = cgutils.get_or_insert_function(builder.module, signature, "llvm.prefetch.p0")
+    for line in range(0, PANEL * (2 if data.type.pointee == _SHORTS.element else 4), 64):
+        builder.call(function, [builder.gep(start, [_INT(line)]), _INT(0), _INT(3), _INT(1)])
 
 
 @_operation(_panel, _panel)
@@ -144,6 +181,13 @@ def rounded(builder: Any, panel: Any) -> Any:
     return _call(builder, "rint", panel)
 
 
+@_operation(_panel, _panel)
+def rough_log2(builder: Any, panel: Any) -> Any:
+    """Of positive normal numbers, from their bits. It is up to 0.09 too low."""
+    bits = builder.sub(builder.bitcast(panel, _WORDS), _words(127 << 23))
+    return builder.fmul(builder.sitofp(bits, _VECTOR), _VECTOR([2.0**-23] * PANEL))
+
+
 @_operation(_panel, _panel, _panel)
 def times_power_of_two(builder: Any, panel: Any, whole: Any) -> Any:
     """panel × 2^whole, by adding to its exponent bits. The result must be a normal number."""
@@ -156,8 +200,7 @@ def uniforms(builder: Any, key: Any, offset: Any) -> Any:
     """Numbers in (0, 1]: a hash of the whole key and of each lane's position, offset + lane."""
 
     def spread(value: Any) -> Any:
-        first = builder.insert_element(_WORDS(None), builder.trunc(value, _INT), _INT(0))
-        return _shuffle(builder, first, [0] * PANEL)
+        return _spread(builder, builder.trunc(value, _INT), PANEL)
 
     def mix(x: Any, shift: int, factor: int) -> Any:
         return builder.mul(builder.xor(x, builder.lshr(x, _words(shift))), _words(factor))
@@ -187,6 +230,36 @@ def differing(builder: Any, left: Any, right: Any) -> Any:
     return builder.bitcast(builder.fcmp_unordered("!=", left, right), ir.IntType(PANEL))
 
 
+@_operation(types.uint64, _panel, _panel)
+def lanes_below(builder: Any, left: Any, right: Any) -> Any:
+    """A word whose bit n says whether left < right in lane n."""
+    return builder.bitcast(builder.fcmp_ordered("<", left, right), ir.IntType(PANEL))
+
+
+@_operation(types.intp, types.Array, types.intp, types.uint64, types.int32)
+def list_bits(builder: Any, out: Any, count: Any, word: Any, first: Any) -> Any:
+    """Write first + n for each set bit n from out[count] on, and return the new count.
+
+    It has no branches to mispredict. It spoils up to eight more entries of the int32 array.
+    """
+    places = (bytes(n for n in range(8) if byte >> n & 1).ljust(8) for byte in range(256))
+    table = _table(builder, b"".join(places))
+    for shift in range(0, PANEL, 8):
+        byte = builder.and_(builder.lshr(word, word.type(shift)), word.type(255))
+        row = builder.load(_at(builder, table, builder.shl(byte, byte.type(3)), 8), align=1)
+        base = _spread(builder, builder.add(first, _INT(shift)), 8)
+        numbers = builder.add(builder.zext(row, base.type), base)
+        builder.store(numbers, _at(builder, out, count, 8), align=4)
+        count = builder.add(count, builder.ctpop(byte))
+    return count
+
+
+def _table(builder: Any, content: bytes) -> Any:
+    name = builder.module.get_unique_name("table")
+    table = cgutils.global_constant(builder.module, name, cgutils.make_bytearray(content))
+    return builder.bitcast(table, cgutils.voidptr_t)
+
+
 @_operation(types.int64, types.uint64)
 def lowest_bit(builder: Any, word: Any) -> Any:
     """The position of the lowest set bit of a word that is not zero."""
@@ -199,7 +272,7 @@ def transpose_block(builder: Any, source: Any, start: Any, target: Any, target_s
 
     def row(data: Any, first: Any, number: int) -> Any:
         offset = builder.add(first, first.type(number * PANEL))
-        return _at(builder, data, offset, ir.VectorType(ir.FloatType(), 8))
+        return _at(builder, data, offset, 8)
 
     rows = [builder.load(row(source, start, n), align=4) for n in range(8)]
     # Each round swaps the off-diagonal quarters of blocks of one size.

@@ -1,23 +1,32 @@
 """Drawing each type of unit from its field."""
 
-from typing import Any, NamedTuple
+import math
+from typing import Any
 
 import numpy as np
+from numpy import uint64 as u64
 
-from rbmcli.core.arrays import Floats, Integers
-from rbmcli.core.unit_codes import BINARY, CATEGORICAL, SPIN
+from rbmcli.core.arrays import Floats
+from rbmcli.core.unit_codes import CATEGORICAL, GAUSSIAN, SPIN
 from rbmcli.kernels.jit import helper, inlined
-from rbmcli.kernels.maths import exp
+from rbmcli.kernels.maths import exp, log, sine
+from rbmcli.kernels.packed import Visible
 from rbmcli.kernels.random import subkey, uniform
-from rbmcli.kernels.simd import PANEL, if_below, lane_numbers, load, store, uniforms
+from rbmcli.kernels.simd import (
+    PANEL,
+    if_below,
+    lane_numbers,
+    lanes_below,
+    load,
+    lowest_bit,
+    splat,
+    sqrt,
+    store,
+    uniforms,
+)
 
-
-class Visible(NamedTuple):
-    """A row of `blocks` is (type, start, stop, width). Only Gaussian units have a precision."""
-
-    blocks: Integers
-    precision: Floats
-    base_bias: Floats
+# A column's odds that sum to within these were not harmed by the limits of `exp`.
+_LEAST_ODDS, _MOST_ODDS = 1e-20, 1e25
 
 
 @inlined
@@ -26,74 +35,78 @@ def draw_bits(field: Any, key: np.uint64, offset: int) -> Any:
     return if_below(1, uniforms(key, offset) * (1 + exp(-1 * field)), 0, 1)
 
 
-@helper
-def draw_hidden(field: Floats, beta: np.float32, key: np.uint64, out: Floats) -> None:
-    for at in range(0, field.size, PANEL):
-        store(out, at, draw_bits(beta * load(field, at), key, at))
-
-
-@helper
-def draw_visible(
-    layer: Visible, field: Floats, beta: np.float32, key: np.uint64, out: Floats
-) -> None:
-    """Draw from beta × the model's parameters + (1 − beta) × the base's."""
-    blocks = layer.blocks
-    for block in range(len(blocks)):
-        kind, start, stop = blocks[block, 0], blocks[block, 1], blocks[block, 2]
-        for at in range(start - start % PANEL, stop, PANEL):
-            mixed = beta * load(field, at) + (1 - beta) * load(layer.base_bias, at)
-            if kind == BINARY:
-                mixed = draw_bits(mixed, key, at)
-            elif kind == SPIN:
-                mixed = 2 * draw_bits(2 * mixed, key, at) - 1
-            _store_from(out, at, start, mixed)
-        if kind == CATEGORICAL:
-            _draw_categories(out, start, stop, blocks[block, 3], key)
-        elif kind != BINARY and kind != SPIN:
-            _draw_normals(out, start, stop, layer.precision, beta, key)
+@inlined
+def draw_normals(key: np.uint64, offset: int) -> Any:
+    """By the Box-Muller transform. Half a turn of the sine has the spread of a whole one."""
+    angle = math.pi * (uniforms(subkey(key, 0), offset) - 0.5)
+    return sqrt(-2 * log(uniforms(key, offset))) * sine(angle)
 
 
 @inlined
-def _store_from(out: Floats, at: int, start: int, panel: Any) -> None:
-    """Lanes before `start` belong to earlier blocks. Those past this block will be redrawn."""
-    if at < start:
-        panel = if_below(lane_numbers(), start - at, load(out, at), panel)
-    store(out, at, panel)
-
-
-@helper
-def _draw_categories(out: Floats, start: int, stop: int, width: int, key: np.uint64) -> None:
-    """Turn fields into one-hot columns, in place."""
-    for first in range(start, stop, width):
-        column = out[first : first + width]
-        top = column[0]
-        for n in range(width):
-            top = max(top, column[n])
-        for n in range(width):
-            column[n] -= top
-    for at in range(start - start % PANEL, stop, PANEL):
-        _store_from(out, at, start, exp(load(out, at)))
-    for first in range(start, stop, width):
-        column, running = out[first : first + width], np.float32(0)
-        for n in range(width):
-            running += column[n]
-            column[n] = running
-        point, chosen = running * uniform(key, first), 0
-        for n in range(width):
-            chosen += column[n] < point
-            column[n] = 0
-        column[min(chosen, width - 1)] = 1
-
-
-@helper
-def _draw_normals(
-    out: Floats, start: int, stop: int, precisions: Floats, beta: np.float32, key: np.uint64
+def draw_visible(
+    layer: Visible, field: Floats, beta: np.float32, key: np.uint64, out: Floats, spare: Floats
 ) -> None:
-    """Turn fields into values, in place, by the Box-Muller transform."""
-    for unit in range(start, stop):
-        own = subkey(key, unit)
-        noise = np.sqrt(-2 * np.log(uniform(own, 0))) * np.cos(
-            np.float32(2 * np.pi) * uniform(own, 1)
-        )
-        precision = beta * precisions[unit] + (1 - beta)
-        out[unit] = out[unit] / precision + noise / np.sqrt(precision)
+    """Draw from beta × the model's parameters + (1 − beta) × the base's.
+
+    `spare` is a panel longer than the layer.
+    """
+    blocks, base = layer.blocks, layer.base_bias
+    for block in range(len(blocks)):
+        kind, start, stop = blocks[block, 0], blocks[block, 1], blocks[block, 2]
+        for at in range(start - start % PANEL, stop, PANEL):
+            mixed = beta * load(field, at) + (1 - beta) * load(base, at)
+            if kind == CATEGORICAL:
+                store(spare, at, exp(mixed))
+                drawn = splat(0)
+            elif kind == GAUSSIAN:
+                precision = beta * load(layer.precision, at) + (1 - beta)
+                drawn = (mixed + sqrt(precision) * draw_normals(key, at)) / precision
+            else:
+                gap = 2 if kind == SPIN else 1
+                drawn = gap * draw_bits(gap * mixed, key, at) + (1 - gap)
+            # Lanes before `start` belong to earlier blocks. Those past this block will be redrawn.
+            if at < start:
+                drawn = if_below(lane_numbers(), start - at, load(out, at), drawn)
+            store(out, at, drawn)
+        if kind == CATEGORICAL:
+            width = blocks[block, 3]
+            for first in range(start, stop, width):
+                if not _LEAST_ODDS < _accumulate(spare, first, width) < _MOST_ODDS:
+                    _accumulate_extreme(field, base, beta, first, width, spare)
+            for first in range(start, stop, width):
+                out[u64(_choose(spare, first, width, uniform(key, first)))] = 1
+
+
+@inlined
+def _accumulate(odds: Floats, first: int, width: int) -> np.float32:
+    running = np.float32(0)
+    for unit in range(u64(first), u64(first + width)):
+        running += odds[unit]
+        odds[unit] = running
+    return running
+
+
+@helper
+def _accumulate_extreme(
+    field: Floats, base: Floats, beta: np.float32, first: int, width: int, odds: Floats
+) -> None:
+    """The running odds of a column, relative to its likeliest category."""
+    top, running = -math.inf, 0.0
+    for unit in range(first, first + width):
+        odds[unit] = beta * field[unit] + (1 - beta) * base[unit]
+        top = odds[unit] if odds[unit] > top else top
+    for unit in range(first, first + width):
+        running += math.exp(odds[unit] - top)
+        odds[unit] = running
+
+
+@inlined
+def _choose(running_odds: Floats, first: int, width: int, chance: np.float32) -> int:
+    """The first unit of a column whose running odds reach `chance` of the column's total."""
+    last = first + width - 1
+    point = chance * running_odds[u64(last)]
+    for at in range(first, last, PANEL):
+        reached = ~lanes_below(load(running_odds, at), point)
+        if reached:
+            return int(at + lowest_bit(reached))
+    return last

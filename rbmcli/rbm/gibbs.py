@@ -1,7 +1,5 @@
 """Block Gibbs chains of an RBM, on the compiled kernel."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from rbmcli.core.arrays import Array, Floats
@@ -9,13 +7,16 @@ from rbmcli.core.limits import require_memory
 from rbmcli.core.workers import share
 from rbmcli.kernels import gibbs
 from rbmcli.kernels.layout import aligned_zeros, padded, to_panels, to_words, whole_panels
-from rbmcli.kernels.units import Visible
+from rbmcli.kernels.packed import Packed, State, Visible, new_scratch
+from rbmcli.kernels.screen import NO_SCREEN, Screen
 from rbmcli.mcmc.chains import Counts
 from rbmcli.rbm.model import RBM
 
+_NO_BETAS, _NO_WEIGHTS = np.empty(0, np.float32), np.empty(0)
 
-def pack(rbm: RBM, base_bias: Floats) -> gibbs.Packed:
-    return gibbs.Packed(
+
+def pack(rbm: RBM, base_bias: Floats) -> Packed:
+    return Packed(
         to_hidden=to_panels(rbm.weights, whole_panels(rbm.units)),
         to_visible=to_panels(rbm.weights.T, whole_panels(rbm.hidden_units)),
         visible_bias=padded(rbm.visible_bias),
@@ -26,11 +27,11 @@ def pack(rbm: RBM, base_bias: Floats) -> gibbs.Packed:
     )
 
 
-def new_state(model: gibbs.Packed, keys: Array) -> gibbs.State:
+def new_state(model: Packed, keys: Array) -> State:
     """Chains at beta 1 with every unit off and free. Their fields are not yet computed."""
     count, units = len(keys), model.visible_bias.size + model.hidden_bias.size
     require_memory(8 * count * units, f"{count:,} chains", "Lower --chains, or use fewer units.")
-    return gibbs.State(
+    return State(
         visible=aligned_zeros(count, model.visible_bias.size),
         hidden=aligned_zeros(count, model.hidden_bias.size),
         visible_field=aligned_zeros(count, model.visible_bias.size),
@@ -41,24 +42,29 @@ def new_state(model: gibbs.Packed, keys: Array) -> gibbs.State:
     )
 
 
-def sweep_work(model: gibbs.Packed) -> float:
+def sweep_work(model: Packed) -> float:
     """Roughly the multiply-adds in a sweep of one chain, if a quarter of the units flip."""
     return model.to_hidden.size / 2 + 50 * (model.visible_bias.size + model.hidden_bias.size)
 
 
 class GibbsChains:
-    """Chains that start from the base model, or from `start`; units not `free` keep its values."""
+    """Chains that start from the base model, or from `start`; units not `free` keep its values.
+
+    With the model's `screen` they sweep faster, but keep no visible fields.
+    """
 
     def __init__(
         self,
-        model: gibbs.Packed,
+        model: Packed,
         keys: Array,
         start: Floats | None = None,
         free: Array | None = None,
+        screen: Screen = NO_SCREEN,
     ) -> None:
         self.model = model
         self.units = int(model.layer.blocks[-1, 2])
         self.state = new_state(model, keys)
+        self.screen = screen.for_chains(len(keys))
         self.step = 0
         if free is not None:
             self.state.free[:] = to_words(free)
@@ -87,33 +93,46 @@ class GibbsChains:
         self.state.visible[:, : self.units] = rows
         # A sweep begins by drawing the hidden units, so their old values only save it work.
         self.state.hidden[:] = 0
-        self.state.visible_field[:] = self.model.visible_bias
-        self._share(gibbs.sweep, 1, self.step, 0, True)
+        if self.screen.sums.size:
+            self.screen.sums[:] = self.screen.start
+        else:
+            self.state.visible_field[:] = self.model.visible_bias
+        self._sweep(0)
 
     def score_rows_of(self, other: "GibbsChains") -> None:
         """Take other chains' rows, to find their log ratios and not to sweep them."""
         self.state.visible[:] = other.state.visible
-        self._share(gibbs.sweep, 1, self.step, 0, True)
+        self._sweep(0)
 
     def advance(self, sweeps: int) -> None:
-        self._share(gibbs.sweep, sweeps, self.step, sweeps, False)
-        self.step += sweeps
+        if sweeps:
+            self._sweep(sweeps)
 
     def anneal(self, betas: Floats) -> Floats:
         """Sweep once at each beta, and return the log importance weight that each chain gains."""
         log_weights = np.zeros(len(self.betas))
-        self._share(gibbs.anneal, len(betas), self.step, betas.astype(np.float32), log_weights)
-        self.step += len(betas)
+        self._sweep(len(betas), betas.astype(np.float32), log_weights)
         return log_weights
 
     def log_ratios(self, betas: Floats) -> Floats:
         """The change in each chain's unnormalised log-probability if it moved to its new beta."""
-        out = np.empty(len(self.betas))
-        self._share(gibbs.log_ratios, 0.1, betas.astype(np.float32), out)
+        out, targets = np.empty(len(self.betas)), betas.astype(np.float32)
+
+        def job(start: int, stop: int) -> None:
+            gibbs.log_ratios(self.model, self.state, start, stop, targets, out)
+
+        share(job, len(self.betas), self.work / 10)
         return out
 
-    def _share(self, kernel: Callable[..., None], sweeps: float, *arguments: object) -> None:
-        def job(start: int, stop: int) -> None:
-            kernel(self.model, self.state, start, stop, *arguments)
+    def _sweep(
+        self, sweeps: int, betas: Floats = _NO_BETAS, log_weights: Floats = _NO_WEIGHTS
+    ) -> None:
+        """With no sweeps, it sums the hidden fields afresh."""
+        course = gibbs.Course(self.step, sweeps, betas, log_weights)
 
-        share(job, len(self.betas), self.work * sweeps)
+        def job(start: int, stop: int) -> None:
+            scratch = new_scratch(self.model, stop - start)
+            gibbs.sweep(self.model, self.state, self.screen, start, stop, course, scratch)
+
+        share(job, len(self.betas), self.work * max(sweeps, 1))
+        self.step += sweeps

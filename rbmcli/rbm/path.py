@@ -5,6 +5,7 @@ import math
 import numpy as np
 
 from rbmcli.core.arrays import Array, Floats
+from rbmcli.kernels.screen import screen_for
 from rbmcli.mcmc.chains import chain_keys
 from rbmcli.mcmc.modes import Modes
 from rbmcli.rbm.gibbs import GibbsChains, pack, sweep_work
@@ -21,13 +22,14 @@ class RbmPath:
         self.rbm = rbm
         base = fit_base_bias(rbm) if rbm.base_bias is None else rbm.base_bias
         self.model = pack(rbm, base)
+        self.screen = screen_for(self.model)
         self.base_log_z = float(
             rbm.visible.base.log_normaliser(base)
         ) + rbm.hidden_units * math.log(2)
         self.sweep_work = sweep_work(self.model)
 
     def chains(self, keys: Array, start: Floats | None = None) -> GibbsChains:
-        return GibbsChains(self.model, keys, start)
+        return GibbsChains(self.model, keys, start, screen=self.screen)
 
     def probes(self, rng: np.random.Generator) -> Floats:
         """The rows that the strongest hidden units like most and least, and some random ones."""
@@ -51,7 +53,8 @@ class RbmPath:
 def fit_base_bias(rbm: RBM) -> Floats:
     """Independent units with the means of the model's own samples, for when there is no data."""
     count = 256
-    chains = GibbsChains(pack(rbm, np.zeros(rbm.units)), chain_keys(0, "base", range(count)))
+    model = pack(rbm, np.zeros(rbm.units))
+    chains = GibbsChains(model, chain_keys(0, "base", range(count)), screen=screen_for(model))
     for betas in np.linspace(0, 1.5, 600).clip(max=1).reshape(-1, 20):
         chains.anneal(betas)
     return rbm.visible.base.field_for(chains.rows().mean(axis=0, dtype=np.float64), count)

@@ -52,7 +52,7 @@ class UpDown(Run):
         self._greedy = self._kept = greedy
         self._link_rate = LINK_RATE * rate
 
-    def step(self) -> None:
+    def step(self, most: int = 1) -> None:
         rows, labels = self._filled(self.batches.take(self.update))
         rng = generator(self.settings.seed, "up-down", self.update)
         wake = updown.wake_states(self.links, rows, rng)

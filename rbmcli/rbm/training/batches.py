@@ -2,7 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from rbmcli.rbm.units.layer import Layer
 
 _CHUNK = 1024
 _SPREAD_ROWS = 500
+_BLOCK_VALUES, _BLOCK_BATCHES = 2**20, 50
 
 
 @dataclass(frozen=True)
@@ -39,6 +40,11 @@ class Weighted:
     def __len__(self) -> int:
         return len(self.rows)
 
+    @cached_property
+    def is_whole(self) -> bool:
+        """Whether no cell is missing."""
+        return self.rows.is_bits or not any(np.isnan(chunk).any() for chunk in self.rows.chunks())
+
     def split(self, count: int, seed: int) -> tuple["Weighted", "Weighted"]:
         """All but `count` random rows, and those."""
         order = generator(seed, "hold out").permutation(len(self))
@@ -49,11 +55,13 @@ class Weighted:
 
     def mean(self) -> Floats:
         """Of the known cells. A column with none gets the mean of a zero field."""
+        if self.rows.is_bits and (self.shares == self.shares[0]).all():
+            return self.rows.mean()
         total, known = 1e-12 * self.layer.mean(np.zeros(self.rows.units)), 1e-12
         for number, chunk in enumerate(self.rows.chunks(_CHUNK)):
             shares = self.shares[number * _CHUNK : (number + 1) * _CHUNK]
-            is_known = True if self.rows.is_bits else ~np.isnan(chunk)
-            known += shares.sum() if self.rows.is_bits else np.einsum("r,ru->u", shares, is_known)
+            is_known = ~np.isnan(chunk)
+            known += np.einsum("r,ru->u", shares, is_known)
             total += np.einsum("r,ru->u", shares, np.where(is_known, chunk, 0))
         return np.asarray(total / known).clip(max=np.where(self.layer.precisions, np.inf, 1))
 
@@ -90,6 +98,13 @@ class Batches:
         self.data, self.size, self.seed = data, size, seed
         self.shares = data.shares if size == len(data) else np.full(size, 1 / size)
         self._order = lru_cache(maxsize=2)(self._shuffle)
+        self._block_size = min(max(_BLOCK_VALUES // (size * data.rows.units), 1), _BLOCK_BATCHES)
+        self._block = lru_cache(maxsize=1)(self._stack)
+
+    def take_ahead(self, update: int) -> Floats:
+        """A few batches from this one on. They are made in blocks, and the last block is kept."""
+        block, start = divmod(update, self._block_size)
+        return self._block(block)[start:]
 
     def take(self, update: int) -> Floats:
         if self.size == len(self.data):
@@ -99,6 +114,12 @@ class Batches:
         if len(chosen) < self.size:
             chosen = np.concatenate([chosen, self._order(epoch + 1)[: self.size - len(chosen)]])
         return self.data.take(chosen, self.seed, "batch", update)
+
+    def _stack(self, block: int) -> Floats:
+        batches = np.empty((self._block_size, self.size, self.data.rows.units), np.float32)
+        for number, batch in enumerate(batches, block * self._block_size):
+            batch[:] = self.take(number)
+        return batches
 
     def _shuffle(self, epoch: int) -> Integers:
         rng, count = generator(self.seed, "shuffle", epoch), len(self.data)

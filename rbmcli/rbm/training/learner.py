@@ -1,23 +1,30 @@
 """The parameters being learnt, and the centered gradient step that moves them."""
 
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Sequence
+from itertools import pairwise
 
 import numpy as np
 
-from rbmcli.core.arrays import Array, Floats, Integers
+from rbmcli.core.arrays import Array, Floats
 from rbmcli.core.group import group
-from rbmcli.core.workers import share
-from rbmcli.kernels import gradient, phases
+from rbmcli.core.workers import share, thread_count
+from rbmcli.kernels import gradient, phases, updates
 from rbmcli.kernels.labels import contrast_labels
 from rbmcli.kernels.layout import aligned_zeros, from_panels, padded, to_panels, to_words
 from rbmcli.kernels.optimisers import Moments, Rule
+from rbmcli.kernels.packed import new_scratch
+from rbmcli.kernels.screen import blank_screen
 from rbmcli.kernels.simd import PANEL
+from rbmcli.kernels.team import new_tally
 from rbmcli.mcmc.chains import chain_keys
 from rbmcli.rbm.gibbs import new_state, pack, sweep_work
 from rbmcli.rbm.model import RBM
 
 FILLING_SWEEPS = 5
+OFFSET_RATE = 0.01
+# Each thread streams all the weights for its rows, so it needs at least this many.
+_FEWEST_ROWS_A_THREAD = 8
+_NO_RULE, _NO_BATCHES = Rule(0, 0, False, 0, 0), np.empty((0, 0, 0), np.float32)
 
 
 class Learner:
@@ -25,6 +32,7 @@ class Learner:
     which value of a bit is called 1. The offsets are folded into the biases at every step.
 
     For each update, `load` a batch and perhaps set `model_rows`, then `observe` and `step`.
+    Or `stream` makes many updates in one call, with the same result.
     `label_weight` scales an added gradient of log p(label | the rest).
     """
 
@@ -79,14 +87,18 @@ class Learner:
             pairs=gaps[4],
             visible_shift=aligned_zeros(visible),
             hidden_shifts=aligned_zeros(visible // PANEL, hidden),
+            offset_rate=OFFSET_RATE,
         )
         sizes = (model.to_hidden.size, visible, hidden, visible)
         self.optimiser = gradient.Optimiser(*(Moments(*aligned_zeros(2, size)) for size in sizes))
+        self._screen = blank_screen(model).for_chains(rows)
         self._sweeps = np.zeros((), np.int64)
         self._filling, self._model_rows_are_means = 0, False
-        # Dealt out alternately, since neighbouring panels tend to be equally dense.
-        panels = np.arange(visible // PANEL, dtype=np.int32)
-        self._panels = np.concatenate([panels[::2], panels[1::2]])
+
+    def uncenter(self) -> None:
+        """Step up the plain gradient from now on."""
+        self.centering.visible_offset[:] = self.centering.hidden_offset[:] = 0
+        self.centering = self.centering._replace(offset_rate=0.0)
 
     def load(self, rows: Floats, whole: bool = False) -> None:
         """Missing cells start at their means, and are then drawn given the rest of their row."""
@@ -99,14 +111,14 @@ class Learner:
     def observe(self, sweeps: int, *, fresh: bool) -> None:
         """Sweep `model_rows`, which are `fresh` if they were just set, and measure both phases."""
         model, state, step = self.model, self.state, int(self._sweeps)
-        moves, parts = phases.Moves(step, sweeps, fresh, self._filling), len(self.data_rows)
+        self._run(self._observing(sweeps), self._moves(sweeps, fresh))
 
-        def job(start: int, stop: int) -> None:
-            phases.observe(model, state, self.phases, moves, (start, stop, parts))
-            if self.label_weight:
-                contrast_labels(model, state, self.phases, start, stop, step, self.label_weight)
+        def contrast(start: int, stop: int) -> None:
+            contrast_labels(model, state, self.phases, start, stop, step, self.label_weight)
 
-        share(job, parts, self.work(sweeps) / 4)
+        if self.label_weight:
+            labels = int(np.diff(model.layer.blocks[-1, 1:3])[0])
+            share(contrast, len(self.data_rows), 100 * labels * self.phases.hidden.size / 4)
         self._sweeps += max(sweeps, FILLING_SWEEPS)
 
     def weigh_model_rows(self, shares: Floats, hidden: Floats | None) -> None:
@@ -118,23 +130,84 @@ class Learner:
             self._model_rows_are_means = True
 
     def step(self, rule: Rule) -> None:
-        model, centering, optimiser = self.model, self.centering, self.optimiser
-        gradient.measure_hidden(self.phases, centering)
-        if centering.pairs.size:
-            self._on_panels(partial(gradient.sum_pairs, self.phases, centering))
+        (measure, weights, biases), moves = self._stepping(), self._moves(0, fresh=False)
+        stages = [measure, weights]
+        if self.centering.pairs.size:
+            self._run([measure + [(updates.SUM_PAIRS, *task[1:]) for task in weights]], moves)
             group().add_up(self._sums)
-        self._on_panels(
-            partial(gradient.step_weights, model, self.phases, centering, optimiser.weights, rule)
-        )
+            stages = [weights]
         if self._model_rows_are_means:  # Their squares lack the variance of Gaussian units.
-            centering.square_gap[:] -= 1 / np.maximum(
-                model.layer.precision, gradient.LEAST_PRECISION
-            )
-        gradient.step_biases(model, centering, optimiser, rule)
+            self._run(stages, moves, [rule])
+            precision = np.maximum(self.model.layer.precision, gradient.LEAST_PRECISION)
+            self.centering.square_gap[:] -= 1 / precision
+            stages = []
+        self._run([*stages, biases], moves, [rule])
 
-    def _on_panels(self, kernel: Callable[[Integers], None]) -> None:
-        work = self.model.to_hidden.size * (10 + len(self.phases.shares) / 8)
-        share(lambda start, stop: kernel(self._panels[start:stop]), len(self._panels), work)
+    @property
+    def can_stream(self) -> bool:
+        return not self.label_weight and not self.centering.pairs.size
+
+    def stream(
+        self,
+        batches: Floats,
+        rules: Sequence[Rule],
+        sweeps: int,
+        *,
+        restart: bool,
+        meanwhile: Callable[[], object] = tuple,
+    ) -> None:
+        """An update for each batch, none of which may lack a cell.
+
+        With `restart` the model's rows begin at each batch. One thread first calls `meanwhile`.
+        """
+        self._filling = 0
+        moves, stages = self._moves(sweeps, restart), self._observing(sweeps) + self._stepping()
+        self._run(stages, moves, rules, np.ascontiguousarray(batches, np.float32), meanwhile)
+        self._sweeps += moves.stride * len(rules)
+
+    def _moves(self, sweeps: int, fresh: bool) -> updates.Moves:
+        stride = max(sweeps, FILLING_SWEEPS)
+        return updates.Moves(int(self._sweeps), stride, sweeps, fresh, self._filling)
+
+    def _observing(self, sweeps: int) -> list[updates.Stage]:
+        """The model's rows come first, so that the data's shorter tasks even out the threads."""
+        split, stage = len(self.data_rows), []
+        for first, last in ((split, len(self.state.visible)), (0, split)):
+            parts = min(thread_count(), -(-(last - first) // _FEWEST_ROWS_A_THREAD))
+            edges = [first + (last - first) * n // parts for n in range(parts + 1)]
+            stage += [(updates.OBSERVE, *pair) for pair in pairwise(edges)]
+        panels = range(len(self._screen.weights) if sweeps or self._filling else 0)
+        return [[(updates.FILL_SCREEN, panel, panel + 1) for panel in panels], stage]
+
+    def _stepping(self) -> list[updates.Stage]:
+        hidden, visible = range(len(self.model.to_hidden)), range(len(self.model.to_visible))
+        return [
+            [(updates.MEASURE_HIDDEN, panel, panel + 1) for panel in hidden],
+            [(updates.STEP_WEIGHTS, panel, panel + 1) for panel in visible],
+            [(updates.STEP_BIASES, 0, 0)],
+        ]
+
+    def _run(
+        self,
+        stages: list[updates.Stage],
+        moves: updates.Moves,
+        rules: Sequence[Rule] = (_NO_RULE,),
+        batches: Floats = _NO_BATCHES,
+        meanwhile: Callable[[], object] = tuple,
+    ) -> None:
+        parts = updates.Parts(
+            self.model, self.state, self._screen, self.phases, self.centering, self.optimiser
+        )
+        table = np.array(rules, np.float64)
+        lesson = updates.Lesson(updates.tasks_of(stages), moves, table, batches, new_tally())
+
+        def join(thread: int, _stop: int) -> None:
+            if thread == 0:
+                meanwhile()
+            scratch = new_scratch(self.model, len(self.state.visible))
+            updates.run_tasks(parts, lesson, scratch, gradient.new_columns(self.phases))
+
+        share(join, max(map(len, stages)), len(rules) * self.work(moves.sweeps) / 4)
 
     def work(self, sweeps: int) -> float:
         return sweep_work(self.model) * (self._batch_size + (1 + sweeps) * self._chains)

@@ -50,7 +50,11 @@ def drive(
                     checkpoint()
                     saved = time.monotonic()
                 with interrupts.held():
-                    run.step()
+                    run.step(
+                        run.schedule.until_mark(
+                            run.update, _CHECK_EVERY - run.update % _CHECK_EVERY
+                        )
+                    )
                 clock.tick()
                 if run.update % _CHECK_EVERY == 0:
                     _require_sane(run)

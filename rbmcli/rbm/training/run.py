@@ -11,6 +11,7 @@ from rbmcli.core.errors import RbmError
 from rbmcli.core.group import group
 from rbmcli.core.limits import require_memory, require_weights
 from rbmcli.core.seeds import generator, stream_key
+from rbmcli.core.workers import steps_per_call
 from rbmcli.kernels.optimisers import ADAM_MEMORY, Rule
 from rbmcli.kernels.simd import PANEL
 from rbmcli.rbm.incomplete import completed
@@ -97,26 +98,29 @@ class Run:
     def progress(self) -> float:
         return self.schedule.progress(self.update)
 
-    def step(self) -> None:
-        self.learn(self.batches.take(self.update), self.data.rows.is_bits)
+    def step(self, most: int = 1) -> None:
+        """Make one update, or up to `most` if that is quicker. The result is the same."""
+        learner, trainer, update = self.learner, self.trainer, self.update
+        if not (update and trainer.streams and learner.can_stream and self.data.is_whole):
+            self.learn(self.batches.take(update), self.data.is_whole)
+            return
+        batches = self.batches.take_ahead(update)[: min(most, steps_per_call(trainer.work))]
+        end = update + len(batches)
+        learner.stream(
+            batches,
+            [self._rule(number) for number in range(update, end)],
+            self.settings.gibbs_steps,
+            restart=trainer.restarts,
+            meanwhile=lambda: self.batches.take_ahead(end),
+        )
+        self.update = end
 
     def learn(self, rows: Array, whole: bool) -> None:
         """One update from these rows, which are `whole` if none can lack a cell."""
-        settings = self.settings
         self.learner.load(rows, whole)
         self.trainer.observe(self.update)
-        rate = settings.learning_rate * self.schedule.decayed(settings.decay, self.update)
-        rate *= self.trainer.pace
+        self.learner.step(self._rule(self.update))
         self.update += 1
-        rate /= 1 - settings.momentum**self.update
-        adam = settings.optimizer == "adam"
-        if adam:
-            rate *= math.sqrt(1 - ADAM_MEMORY**self.update)
-        cost = settings.sparsity_cost if settings.sparsity else 0.0
-        # Under L1, zero weights are a local optimum, so it waits until they have grown.
-        l1 = self.l1 if self._tunes_l1 else self.l1 * self.schedule.ramp(self.update)
-        numbers = map(float, (l1, self.l2, settings.sparsity or 0, cost))
-        self.learner.step(Rule(float(rate), float(settings.momentum), adam, *numbers))
 
     def measure(self) -> tuple[Point, RBM]:
         """The next point of the curve, and the model there. This changes nothing: `record` does."""
@@ -162,6 +166,18 @@ class Run:
             self.l1 = point.l1
             if point.update == values["best_update"]:
                 self.best = point, result
+
+    def _rule(self, update: int) -> Rule:
+        settings, made = self.settings, update + 1
+        rate = settings.learning_rate * self.schedule.decayed(settings.decay, update)
+        rate = rate * self.trainer.pace / (1 - settings.momentum**made)
+        adam = settings.optimizer == "adam"
+        if adam:
+            rate *= math.sqrt(1 - ADAM_MEMORY**made)
+        cost = settings.sparsity_cost if settings.sparsity else 0.0
+        # Under L1, zero weights are a local optimum, so it waits until they have grown.
+        l1 = self.l1 if self._tunes_l1 else self.l1 * self.schedule.ramp(made)
+        return Rule(rate, settings.momentum, adam, l1, self.l2, settings.sparsity or 0, cost)
 
     def _tuned_l1(self, rbm: RBM) -> float:
         assert self.held_out

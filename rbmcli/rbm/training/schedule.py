@@ -1,6 +1,7 @@
 """How far a run has come, by its count of updates or by the clock, and the rate's decay."""
 
 import math
+from bisect import bisect_right
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -37,6 +38,12 @@ class Schedule:
     def ramp(self, update: int) -> float:
         """Rises from 0 to 1 early in a first run."""
         return 1.0 if self.first else min(max(10 * self.progress(update) - 1, 0), 1)
+
+    def until_mark(self, update: int, most: int) -> int:
+        """How many updates can be made, up to `most`, before the count reaches another mark."""
+        return 1 + bisect_right(
+            range(update + 1, update + most), self.marks_reached(update), key=self.marks_reached
+        )
 
     def marks_reached(self, update: int) -> int:
         marks = MOST_MARKS

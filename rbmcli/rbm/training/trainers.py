@@ -26,6 +26,8 @@ class Trainer:
 
     # The learning rate is multiplied by this.
     pace = 1.0
+    # Whether, after the first update, `Learner.stream` can stand in for `observe`, and how.
+    streams = restarts = False
 
     def __init__(self, learner: Learner, settings: Settings) -> None:
         self.learner, self.settings = learner, settings
@@ -59,6 +61,8 @@ class Trainer:
 class ContrastiveDivergence(Trainer):
     """Chains restart at the batch's rows."""
 
+    streams = restarts = True
+
     @staticmethod
     def model_rows(settings: Settings, start: RBM) -> int:
         return settings.batch_size
@@ -70,6 +74,8 @@ class ContrastiveDivergence(Trainer):
 
 class Persistent(Trainer):
     """Chains carry on from one update to the next."""
+
+    streams = True
 
     def observe(self, update: int) -> None:
         if update == 0:
