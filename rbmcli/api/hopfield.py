@@ -134,7 +134,8 @@ def recall_rows(
     with task("recall", None, "probes") as progress:
         for batch in batches:
             unknown = np.isnan(batch.values)
-            probes = (batch.values > 0).astype(np.int8) * np.int8(2) - np.int8(1)
+            has_unknown = bool(unknown.any())
+            probes = (batch.values > 0).view(np.int8) * np.int8(2) - np.int8(1)
             result = recall(
                 network,
                 probes,
@@ -142,10 +143,10 @@ def recall_rows(
                 seed,
                 first_row=batch.start,
                 clamped=~unknown if clamp else None,
-                unknown=unknown if unknown.any() else None,
+                unknown=unknown if has_unknown else None,
                 trace=trace,
             )
-            any_unknown |= bool(unknown.any())
+            any_unknown |= has_unknown
             endings.update(result.status.tolist())
             progress.update(len(batch.values))
             yield batch, result

@@ -15,6 +15,7 @@ from rbmcli.core.arrays import Array, Floats
 from rbmcli.core.errors import RbmError
 from rbmcli.core.workers import share, steps_per_call, thread_count
 from rbmcli.hopfield.network import stored_memories
+from rbmcli.hopfield.packing import pack, pack_by_word
 
 if TYPE_CHECKING:
     from rbmcli.kernels.recall_sweeps import Packed, Rows, Sweep
@@ -74,13 +75,13 @@ class DenseMemory:
 
     def _distances(self, states: Array) -> Array:
         distances = np.zeros((len(states), len(self.patterns)), np.int32)
-        for own, stored in zip(_pack(states).T, self._words, strict=True):
+        for own, stored in zip(pack(states).T, self._words, strict=True):
             distances += np.bitwise_count(own[:, None] ^ stored)
         return distances
 
     @cached_property
     def _words(self) -> Array:
-        return np.ascontiguousarray(_pack(self.patterns).T)
+        return pack_by_word(self.patterns)
 
     @cached_property
     def _terms(self) -> Floats:
@@ -105,7 +106,7 @@ class DenseMemory:
     def sweep(self, rows: "Rows", sweep: "Sweep", *, one_flip: bool = False) -> None:
         from rbmcli.kernels.recall_sweeps import sweep_packed
 
-        sweep_packed(self._packed, rows, _pack(rows.states), sweep, one_flip)
+        sweep_packed(self._packed, rows, pack(rows.states), sweep, one_flip)
 
     def leanings(self, states: Array) -> Array:
         """The sign that each unknown unit (0) would take from the known ones, or 0 on a tie."""
@@ -149,9 +150,3 @@ class DenseMemory:
     def from_parts(cls, arrays: dict[str, Array], settings: dict[str, Any]) -> Self:
         parameter = "beta" if settings["rule"] == "exponential" else "degree"
         return cls(*stored_memories(arrays, settings), **{parameter: settings[parameter]})
-
-
-def _pack(spins: Array) -> Array:
-    packed = np.zeros((len(spins), -(-spins.shape[1] // 64) * 8), np.uint8)
-    packed[:, : -(-spins.shape[1] // 8)] = np.packbits(spins > 0, axis=1, bitorder="little")
-    return packed.view("<u8")

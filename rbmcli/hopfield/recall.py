@@ -140,7 +140,9 @@ def _settle_in_one_call(network: Network, block: _Block, dynamics: Dynamics) -> 
     from rbmcli.kernels.recall import Probes, Visits, Wiring, settle
 
     couplings, states, held = network.couplings, block.states, block.held
-    wiring = Wiring(couplings.matrix, couplings.off_below, couplings.on_above)
+    kind = couplings.matrix.dtype
+    lowest = kind.type(np.iinfo(kind).min if kind.kind == "i" else -np.inf)
+    wiring = Wiring(couplings.matrix, couplings.off_below, couplings.on_above, lowest)
     sweeps, converged = np.zeros(len(states), np.int64), np.zeros(len(states), bool)
     probes = Probes(states, couplings.fields(states), held, sweeps, converged)
     visits = Visits(dynamics.is_shuffled, block.key, block.first_row)

@@ -8,6 +8,7 @@ from numpy import uint64 as u64
 
 from rbmcli.core.arrays import Array, Floats
 from rbmcli.kernels.jit import helper, inlined, kernel
+from rbmcli.kernels.overlaps import distances_from
 from rbmcli.kernels.random import subkey, uniform
 from rbmcli.kernels.recall import arrange
 
@@ -134,12 +135,7 @@ def _add_row(pairs: Pairs, unit: int, change: float, fields: Floats) -> None:
 @helper
 def _shortlist(memory: Packed, bits: Array, listed: Array, distances: Array) -> int:
     """List the patterns that can matter within the next few flips, with their distances."""
-    for pattern in range(len(distances)):
-        distances[pattern] = 0
-    for word in range(len(bits)):
-        stored, own = memory.words[word], bits[word]
-        for pattern in range(len(distances)):
-            distances[pattern] += _popcount(stored[pattern] ^ own)
+    distances_from(memory.words, bits, distances)
     limit, count = _least(distances) + memory.reach + 2 * _FLIPS_A_SHORTLIST, 0
     for pattern in range(len(distances)):
         if distances[pattern] <= limit:
@@ -179,12 +175,3 @@ def _least(distances: Array) -> int:
 @inlined
 def _bit(memory: Packed, pattern: int, unit: int) -> np.int64:
     return np.int64((memory.words[unit // 64, pattern] >> u64(unit % 64)) & u64(1))
-
-
-@inlined
-def _popcount(x: np.uint64) -> np.int64:
-    """LLVM recognises this sequence, and uses the processor's own instruction."""
-    x -= (x >> u64(1)) & u64(0x5555555555555555)
-    x = (x & u64(0x3333333333333333)) + ((x >> u64(2)) & u64(0x3333333333333333))
-    x = (x + (x >> u64(4))) & u64(0x0F0F0F0F0F0F0F0F)
-    return np.int64((x * u64(0x0101010101010101)) >> u64(56))
