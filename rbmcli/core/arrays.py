@@ -3,7 +3,7 @@
 from typing import Any, TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 Array: TypeAlias = NDArray[Any]
 Floats: TypeAlias = NDArray[np.floating[Any]]
@@ -18,3 +18,13 @@ def section(group: str, arrays: dict[str, Array]) -> dict[str, Array]:
     """The inverse of `nested`."""
     prefix = f"{group}/"
     return {name[len(prefix) :]: item for name, item in arrays.items() if name.startswith(prefix)}
+
+
+def aligned(values: Array, kind: DTypeLike) -> Array:
+    """A copy that begins on a cache line: a load or store that straddles two costs double."""
+    size = values.size * np.dtype(kind).itemsize
+    spare = np.empty(size + 64, np.uint8)
+    first = -spare.ctypes.data % 64
+    copy = spare[first : first + size].view(kind).reshape(values.shape)
+    copy[...] = values
+    return copy

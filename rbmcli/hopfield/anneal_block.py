@@ -1,11 +1,10 @@
 """One block of 64 replicas, from its random start to its best states."""
 
 from functools import cache
-from typing import Any
 
 import numpy as np
 
-from rbmcli.core.arrays import Array, Floats, Integers
+from rbmcli.core.arrays import Array, Floats, Integers, aligned
 from rbmcli.core.seeds import generator
 from rbmcli.kernels.anneal import WINDOW, Graph, Replicas, Sweeps, run_sweeps
 from rbmcli.kernels.anneal_lanes import LANES
@@ -22,10 +21,11 @@ class Block:
         self._graph, self._stream, self._shuffled = graph, stream, shuffled
         self._sweeps_done = 0
         units, width = graph.all_up.size, graph.all_up.dtype
+        all_up = np.broadcast_to(0, (units, LANES))
         self._replicas = Replicas(
-            down=_aligned_zeros(units, width),
+            down=aligned(all_up, width),
             level=np.zeros(LANES, np.int64),
-            best_down=_aligned_zeros(units, width),
+            best_down=aligned(all_up, width),
             best_level=np.full(LANES, np.iinfo(np.int64).max),
             order=np.arange(units),
             bounds=np.zeros(WINDOW + LANES, width),
@@ -57,13 +57,6 @@ class Block:
         sweeps = Sweeps(temperatures, pool, self._sweeps_done, self._shuffled)
         run_sweeps(self._graph, self._replicas, sweeps, self._stream)
         self._sweeps_done += temperatures.size
-
-
-def _aligned_zeros(units: int, width: np.dtype[Any]) -> Array:
-    """Rows that begin on cache lines: a load that straddles two costs double."""
-    spare = np.zeros((units + 1) * LANES, width)
-    first = -spare.ctypes.data % 64 // width.itemsize
-    return spare[first : first + units * LANES].reshape(units, LANES)
 
 
 @cache

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from rbmcli.core.arrays import Array, Floats
+from rbmcli.core.arrays import Array, Floats, aligned
 
 if TYPE_CHECKING:
     from rbmcli.kernels.recall_sweeps import Pairs, Rows, Sweep
@@ -72,11 +72,11 @@ def hebbian_couplings(weights: Floats, thresholds: Floats, patterns: Array) -> C
     kind = next((kind for kind in (np.int16, np.int32) if limit <= np.iinfo(kind).max), np.float64)
     levels = _snapped(np.clip(thresholds, -limit / units, limit / units) * units)
     if 2 * len(patterns) < units and patterns.size < _FLOAT32_EXACT:
-        fields = _through_patterns(patterns, kind)
+        fields: Callable[[Array], Array] = ThroughPatterns(patterns, kind)
     else:
         fields = _through_matrix(sums.astype(np.float32) if limit < _FLOAT32_EXACT else sums, kind)
     off_below, on_above = np.ceil(levels).astype(kind), np.floor(levels).astype(kind)
-    return Couplings(units, sums.astype(kind), thresholds, off_below, on_above, fields)
+    return Couplings(units, aligned(sums, kind), thresholds, off_below, on_above, fields)
 
 
 def real_couplings(weights: Any, thresholds: Floats, tolerance: float) -> Couplings:
@@ -106,18 +106,20 @@ def _snapped(levels: Floats) -> Floats:
 
 
 def _through_matrix(matrix: Floats, kind: type) -> Callable[[Array], Array]:
-    return lambda states: (states.astype(matrix.dtype) @ matrix).astype(kind, copy=False)
+    return lambda states: aligned(states.astype(matrix.dtype) @ matrix, kind)
 
 
-def _through_patterns(patterns: Array, kind: type) -> Callable[[Array], Array]:
+class ThroughPatterns:
     """Hebb's sums are ξᵀξ − P·I, which takes 2PN products for a state instead of N²."""
-    memories = patterns.astype(np.float32)
 
-    def fields(states: Array) -> Array:
-        spins = states.astype(np.float32)
-        sums: Array = (spins @ memories.T) @ memories
-        spins *= len(memories)
-        sums -= spins
-        return sums.astype(kind)
+    def __init__(self, patterns: Array, kind: type) -> None:
+        self._memories, self._kind = patterns.astype(np.float32), kind
 
-    return fields
+    def __call__(self, states: Array) -> Array:
+        return self.given(states.astype(np.float32) @ self._memories.T, states)
+
+    def given(self, agreements: Array, states: Array) -> Array:
+        """The fields of states whose sums Σ sᵢξᵢ are known."""
+        sums: Array = agreements.astype(np.float32, copy=False) @ self._memories
+        sums -= np.float32(len(self._memories)) * states
+        return aligned(sums, self._kind)

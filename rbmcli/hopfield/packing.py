@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from rbmcli.core.arrays import Array
+from rbmcli.core.arrays import Array, Integers
 
 
 def pack(spins: Array) -> Array:
@@ -14,3 +14,12 @@ def pack(spins: Array) -> Array:
 def pack_by_word(spins: Array) -> Array:
     """As [word, row], so that one state meets many patterns in a vector."""
     return np.ascontiguousarray(pack(spins).T)
+
+
+def agreements(states: Array, patterns: Array) -> Integers:
+    """Σ sᵢξᵢ, for each state and pattern."""
+    from rbmcli.kernels.overlaps import count_differences
+
+    differences = np.empty((len(states), len(patterns)), np.int64)
+    count_differences(pack_by_word(patterns), pack(states), differences)
+    return np.asarray(states.shape[1] - 2 * differences)

@@ -12,13 +12,15 @@ from rbmcli.core.arrays import Array, Floats, Integers
 from rbmcli.core.errors import RbmError
 from rbmcli.core.seeds import stream_key
 from rbmcli.core.workers import share, steps_per_call, stop_if_abandoned, thread_count
+from rbmcli.hopfield.couplings import ThroughPatterns
 from rbmcli.hopfield.dense import DenseMemory
 from rbmcli.hopfield.memories import AnyNetwork, Problem, complete, dynamics_of
 from rbmcli.hopfield.network import Network, as_spins
+from rbmcli.hopfield.packing import agreements
 from rbmcli.hopfield.verdict import judge, no_verdict
 
 # Enough rows to hide Python's overhead, and few enough for their arrays to stay in cache.
-_ROWS_A_THREAD = 256
+_ROWS_A_THREAD = 512
 
 
 @dataclass(frozen=True)
@@ -141,10 +143,10 @@ def _settle_in_one_call(network: Network, block: _Block, dynamics: Dynamics) -> 
 
     couplings, states, held = network.couplings, block.states, block.held
     kind = couplings.matrix.dtype
-    lowest = kind.type(np.iinfo(kind).min if kind.kind == "i" else -np.inf)
-    wiring = Wiring(couplings.matrix, couplings.off_below, couplings.on_above, lowest)
+    largest = kind.type(np.iinfo(kind).max if kind.kind == "i" else np.inf)
+    wiring = Wiring(couplings.matrix, couplings.off_below, couplings.on_above, largest)
     sweeps, converged = np.zeros(len(states), np.int64), np.zeros(len(states), bool)
-    probes = Probes(states, couplings.fields(states), held, sweeps, converged)
+    probes = Probes(states, _starting_fields(network, states), held, sweeps, converged)
     visits = Visits(dynamics.is_shuffled, block.key, block.first_row)
     stride = steps_per_call(len(states) * couplings.matrix.size)
     last_sweep = 0
@@ -157,6 +159,13 @@ def _settle_in_one_call(network: Network, block: _Block, dynamics: Dynamics) -> 
         network.energy(states, probes.fields),
     )
     return _Ending(status, sweeps, energy, np.full(len(states), None))
+
+
+def _starting_fields(network: Network, states: Array) -> Array:
+    fields = network.couplings.fields
+    if isinstance(fields, ThroughPatterns):  # Counting bits spares one of its two products.
+        return fields.given(agreements(states, network.patterns), states)
+    return fields(states)
 
 
 def _settle_by_sweeps(

@@ -15,7 +15,7 @@ class Wiring(NamedTuple):
     couplings: Array  # units × units
     off_below: Array
     on_above: Array
-    lowest: Any  # no field is below this
+    largest: Any  # no field is larger in size
 
 
 class Probes(NamedTuple):
@@ -37,33 +37,34 @@ class Visits(NamedTuple):
 
 
 class _Probe(NamedTuple):
-    """A unit would flip if its state times its field is below its floor."""
+    """A unit would flip if its field is below its floor or above its ceiling."""
 
     state: Array
     fields: Array
     floors: Array
+    ceilings: Array
 
 
 # One kernel for each number type, since a cached kernel may have only one signature.
 @kernel
 def _settle_int16(
-    wiring: Wiring, probes: Probes, visits: Visits, last_sweep: int, order: Array, floors: Array
+    wiring: Wiring, probes: Probes, visits: Visits, last_sweep: int, order: Array, bounds: Array
 ) -> None:
-    _settle(wiring, probes, visits, last_sweep, order, floors)
+    _settle(wiring, probes, visits, last_sweep, order, bounds)
 
 
 @kernel
 def _settle_int32(
-    wiring: Wiring, probes: Probes, visits: Visits, last_sweep: int, order: Array, floors: Array
+    wiring: Wiring, probes: Probes, visits: Visits, last_sweep: int, order: Array, bounds: Array
 ) -> None:
-    _settle(wiring, probes, visits, last_sweep, order, floors)
+    _settle(wiring, probes, visits, last_sweep, order, bounds)
 
 
 @kernel
 def _settle_float64(
-    wiring: Wiring, probes: Probes, visits: Visits, last_sweep: int, order: Array, floors: Array
+    wiring: Wiring, probes: Probes, visits: Visits, last_sweep: int, order: Array, bounds: Array
 ) -> None:
-    _settle(wiring, probes, visits, last_sweep, order, floors)
+    _settle(wiring, probes, visits, last_sweep, order, bounds)
 
 
 _KERNELS = {"int16": _settle_int16, "int32": _settle_int32, "float64": _settle_float64}
@@ -71,19 +72,20 @@ _KERNELS = {"int16": _settle_int16, "int32": _settle_int32, "float64": _settle_f
 
 def settle(wiring: Wiring, probes: Probes, visits: Visits, last_sweep: int) -> None:
     """Sweep each probe until it is a fixed point, or has made `last_sweep` sweeps in all."""
-    order, floors = np.empty(len(wiring.couplings), np.uint32), np.empty_like(wiring.off_below)
-    _KERNELS[floors.dtype.name](wiring, probes, visits, last_sweep, order, floors)
+    units, kind = len(wiring.couplings), wiring.couplings.dtype
+    order, bounds = np.empty(units, np.uint32), np.empty((2, units), kind)
+    _KERNELS[kind.name](wiring, probes, visits, last_sweep, order, bounds)
 
 
 @inlined
 def _settle(
-    wiring: Wiring, probes: Probes, visits: Visits, last_sweep: int, order: Array, floors: Array
+    wiring: Wiring, probes: Probes, visits: Visits, last_sweep: int, order: Array, bounds: Array
 ) -> None:
     for row in range(len(probes.states)):
-        probe = _Probe(probes.states[row], probes.fields[row], floors)
+        probe = _Probe(probes.states[row], probes.fields[row], bounds[0], bounds[1])
         key = subkey(visits.key, visits.first_row + row)
         while True:
-            _set_floors(wiring, probe, probes.clamped[row])
+            _set_bounds(wiring, probe, probes.clamped[row])
             probes.converged[row] = _is_fixed(probe)
             if probes.converged[row] or probes.sweeps[row] >= last_sweep:
                 break
@@ -93,17 +95,18 @@ def _settle(
 
 
 @helper
-def _set_floors(wiring: Wiring, probe: _Probe, clamped: Array) -> None:
+def _set_bounds(wiring: Wiring, probe: _Probe, clamped: Array) -> None:
     """They hold for a whole sweep, since it visits no unit twice."""
     for unit in range(len(clamped)):
-        when_on, when_off = wiring.off_below[unit], -wiring.on_above[unit]
-        floor = when_on if probe.state[unit] > 0 else when_off
-        probe.floors[unit] = wiring.lowest if clamped[unit] else floor
+        low, high = wiring.off_below[unit], wiring.on_above[unit]
+        probe.floors[unit] = -wiring.largest if clamped[unit] | (probe.state[unit] < 0) else low
+        probe.ceilings[unit] = wiring.largest if clamped[unit] | (probe.state[unit] > 0) else high
 
 
 @inlined
 def _would_flip(probe: _Probe, unit: int) -> bool:
-    return bool(probe.state[unit] * probe.fields[unit] < probe.floors[unit])
+    field = probe.fields[unit]
+    return bool((field < probe.floors[unit]) | (field > probe.ceilings[unit]))
 
 
 @inlined
@@ -141,7 +144,7 @@ def _add_row(fields: Array, couplings: Array, change: int) -> None:
 @helper
 def arrange(order: Array, shuffled: bool, key: np.uint64) -> None:
     """Fill `order` with every unit, by the inside-out Fisher-Yates shuffle if `shuffled`."""
-    # Drawing every place first lets this loop vectorise.
+    # Drawn beforehand, the places do not hold up the moves.
     for unit in range(len(order)):
         order[unit] = below(subkey(key, unit), unit + 1) if shuffled else unit
     for unit in range(len(order)):
