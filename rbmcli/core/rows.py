@@ -37,8 +37,8 @@ class Rows:
     @classmethod
     def from_array(cls, values: Array, least_form: int = 0) -> Rows:
         values = np.asarray(values)
-        if least_form <= _BITS and ((values == 0) | (values == 1)).all():
-            return cls(np.packbits(values != 0, axis=1), values.shape[1], _BITS)
+        if least_form <= _BITS and ((ones := values == 1) | (values == 0)).all():
+            return cls(np.packbits(ones, axis=1), values.shape[1], _BITS)
         values = values.astype(np.float32)
         if least_form <= _BYTES and ((values >= 0) & (values <= 1)).all():
             rows = cls(np.rint(values * 255).astype(np.uint8), values.shape[1], _BYTES)

@@ -56,7 +56,8 @@ class TwoValued:
             off, on = max(fits, key=lambda levels: int(fits[levels].sum()))
             raise Misfit(~fits[off, on], f"is neither {off} nor {on}.")
         values: Floats = (numbers > 0).astype(np.float32, order="C")
-        values[unknown] = np.nan
+        if unknown.any():
+            values[unknown] = np.nan
         return 2 * values - 1 if self._spins else values
 
 

@@ -18,12 +18,16 @@ def csv_header(names: Sequence[str]) -> bytes:
 
 
 def csv_rows(values: Array, levels: Levels, kept: Kept | None) -> bytes:
-    grid = np.full((len(values), 2 * values.shape[1]), ord(","), np.uint8)
-    grid[:, ::2] = _characters(values, "01")
+    # A cell and the comma after it are one 16-bit number.
+    pairs = _characters(values, "01").astype("<u2", order="C")
+    pairs += ord(",") << 8
+    grid = pairs.view(np.uint8)
     grid[:, -1] = ord("\n")
-    off, on = (str(level).encode() for level in levels)
-    # On first, since an off of -1 holds a 1. Replacing a byte by itself costs little.
-    return with_kept(grid.tobytes().replace(b"1", on).replace(b"0", off), kept)
+    text = grid.tobytes()
+    for level in (1, 0):  # On first, since an off of -1 holds a 1.
+        if levels[level] != level:
+            text = text.replace(b"%d" % level, str(levels[level]).encode())
+    return with_kept(text, kept)
 
 
 def csv_cells(rows: list[list[Any]], kept: Kept | None) -> bytes:
@@ -71,8 +75,9 @@ def _title(row: int, names: Sequence[str] | None, kept: Kept | None) -> str:
 
 def _characters(values: Array, pair: str) -> Array:
     off, on = pair.encode()
-    characters: Array = (values > 0) * np.int8(on - off) + np.int8(off)
-    characters[np.isnan(values)] = ord("?")
+    characters: Array = (values > 0).view(np.int8) * np.int8(on - off) + np.int8(off)
+    if (unknown := np.isnan(values)).any():
+        characters[unknown] = ord("?")
     return characters
 
 

@@ -202,3 +202,14 @@ def test_plain_numbers(save, content, expected):
 def test_plain_numbers_are_finite(save):
     with pytest.raises(RbmError, match='line 2, column 2: "inf" is not a finite'):
         read_numbers(save("1,2\n3,inf\n"))
+
+
+def test_every_digit_and_minus_one_are_read_from_a_grid(save):
+    rows = [[-1, 0, 9], [8, 1, -1], [2, 9, 3]]
+    assert_array_equal(read_numbers(save("-1,0,9\n8,1,-1\n2,9,3\n")), rows)
+
+
+@pytest.mark.parametrize("line", ["1,:,0", "1,.,0", "1,/,0", "1,0+0", "1,0-0", "1,0,0\v1,0,0"])
+def test_the_characters_next_to_a_grids_own_are_refused(save, line):
+    with pytest.raises(RbmError, match="line 121"):
+        read_numbers(save(f"{BODY * 40}{line}\n"))

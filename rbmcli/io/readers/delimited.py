@@ -49,10 +49,11 @@ def _chunks(
     empty: list[Record] = []
     for position, block in enumerate(blocks):
         text += block.split("\n", line - 1)[-1] if position == 0 else block
-        count = text.count("\n")
         if not empty and (digits := _single_digits(text, delimiter, layout.width)) is not None:
+            count = len(digits)
             yield Chunk(digits, range(line, line + count))
         else:
+            count = text.count("\n")
             try:
                 rows = empty + _rows(text, line, delimiter, layout.width, request.name)
             except OpenQuoteError:
@@ -81,16 +82,18 @@ def _single_digits(text: str, delimiter: str, width: int) -> Array | None:
     """The fast path: when every cell is -1 or one digit, the bytes already form a grid."""
     if "/" in text or not text.isascii():
         return None
-    # "/" is the character before "0", so the subtraction below turns it back into -1.
-    codes = np.frombuffer(text.replace("-1", "/").encode(), np.int8)
-    line = np.frombuffer((delimiter.join("0" * width) + "\n").encode(), np.int8)
-    if len(codes) % len(line):
+    # "/" is the character before "0", so the cells run from "/" to "9".
+    codes = np.frombuffer((text.replace("-1", "/") if "-" in text else text).encode(), np.uint8)
+    lowest = np.frombuffer((delimiter.join("/" * width) + "\n").encode(), np.uint8)
+    if len(codes) % len(lowest):
         return None
-    grid, is_cell = codes.reshape(-1, len(line)), line == ord("0")
-    if not ((grid == line) | is_cell).all():
+    steps = codes.reshape(-1, len(lowest)) - lowest  # A lower code wraps round to a high step.
+    if (steps.max(axis=0, initial=0) > 10 * (lowest == ord("/"))).any():
         return None
-    digits: Array = grid[:, : -1 : 1 + len(delimiter)] - np.int8(ord("0"))
-    return digits if ((digits >= -1) & (digits <= 9)).all() else None
+    # Reading a cell and its separator as one number is faster than skipping bytes.
+    digits: Array = steps.view(f"<u{1 + len(delimiter)}")[:, :width].astype(np.int8)
+    digits -= 1
+    return digits
 
 
 def _rows(text: str, first: int, delimiter: str, width: int, name: str) -> list[Record]:

@@ -123,11 +123,14 @@ def _columns(width: int, below: list[Record], request: Request) -> list[_Column]
 
 
 def _observed(column: Sequence[str], missing: str | None) -> _Column:
-    values = [cells.number(cell, missing) for cell in column]
-    numbers = [value for value in values if math.isfinite(value)]
-    texts = [from_cell(cell) for cell in column if cells.is_text(cell, missing)]
-    repeats = 2 * len(set(texts)) <= len(texts)
-    return _Column(frozenset(numbers), frozenset(texts), len(numbers) > len(texts), repeats)
+    """Each different cell is parsed once, since wide tables repeat a few."""
+    values = {cell: cells.number(cell, missing) for cell in set(column)}
+    numbers = frozenset(filter(math.isfinite, values.values()))
+    if cells.NOT_A_NUMBER not in values.values():
+        return _Column(numbers, frozenset(), bool(numbers), True)
+    texts = [from_cell(cell) for cell in column if values[cell] == cells.NOT_A_NUMBER]
+    numeric = sum(math.isfinite(values[cell]) for cell in column) > len(texts)
+    return _Column(numbers, frozenset(texts), numeric, 2 * len(set(texts)) <= len(texts))
 
 
 def _stored(width: int, coding: Coding | None) -> dict[int, tuple[str, ...]]:

@@ -171,6 +171,7 @@ def _margins(header: Header, rows: list[Record], width: int) -> tuple[int, ...]:
 
 def _warn_of_thousands(rows: list[Record], request: Request) -> None:
     """1,234 may be a thousand times 1.234, unless a cell such as 0,5 shows what commas mean."""
+    rows = [row for row in rows if "," in "".join(row.cells)]
     found = [(row, c.strip()) for row in rows for c in row.cells if "," in c]
     found = [(row, cell) for row, cell in found if not cells.is_text(cell)]
     if found and all(_THOUSANDS.fullmatch(cell) for _, cell in found):
