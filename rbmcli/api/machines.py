@@ -2,29 +2,34 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from rbmcli.api import dbn, evaluation, rbm_sampling, sampling
-from rbmcli.api.dbn_training import DbnTraining
-from rbmcli.api.training import Training
-from rbmcli.api.training_data import TrainingData
 from rbmcli.core.arrays import Floats
 from rbmcli.core.errors import RbmError
 from rbmcli.core.rows import Batch
 from rbmcli.io.models import Model
 from rbmcli.mcmc.log_z import Effort
 from rbmcli.rbm.model import RBM
-from rbmcli.rbm.training.settings import Request
+
+if TYPE_CHECKING:  # Sampling and scoring need not wait for these.
+    from rbmcli.api.dbn_training import DbnTraining
+    from rbmcli.api.training import Training
+    from rbmcli.api.training_data import TrainingData
+    from rbmcli.rbm.training.settings import Request
 
 
 def training(
-    data: TrainingData,
+    data: "TrainingData",
     hidden: Sequence[int],
-    request: Request,
+    request: "Request",
     previous: Model[RBM] | None = None,
     command: str | None = None,
-) -> Training | DbnTraining:
+) -> "Training | DbnTraining":
     """`hidden` has a size for each layer. With none, one layer's is settled from the data."""
+    from rbmcli.api.dbn_training import DbnTraining
+    from rbmcli.api.training import Training
+
     if len(hidden) > 1:
         return DbnTraining(data, hidden, request, command)
     return Training(data, replace(request, hidden=next(iter(hidden), None)), previous, command)

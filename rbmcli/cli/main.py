@@ -1,5 +1,7 @@
 """The `rbm` and `hopfield` commands: their help, and how failures become exit statuses."""
 
+import atexit
+import gc
 import importlib
 import os
 import sys
@@ -50,6 +52,8 @@ class Program(click.Group):
         # BLAS threads would fight the kernels for cores, and change how results round.
         for variable in ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"):
             os.environ[variable] = "1"
+        # On the way out, Python would spend a quarter of a second collecting Numba's objects.
+        atexit.register(gc.freeze)
         try:
             self._invoke_with_statuses(ctx)
         except Exception as failure:
