@@ -97,4 +97,5 @@ def _graph(weights: csr_array, thresholds: Floats) -> Graph:
         (2 * weights.data).astype(np.int64).astype(width),
         (weights.sum(axis=1) - thresholds).astype(width),
         float(_LIMITS[width]),
+        bool(weights.nnz and weights.data.min() == weights.data.max()),
     )

@@ -37,6 +37,7 @@ class Graph(NamedTuple):
     doubled: Integers  # 2 w
     all_up: Integers  # each site's field when every spin is +1
     limit: float  # no field is larger
+    unweighted: bool  # there are couplings, and all are equal
 
 
 class Replicas(NamedTuple):
@@ -57,16 +58,27 @@ class Sweeps(NamedTuple):
 
 
 @inlined
-def _visit(graph: Graph, down: Integers, site: int, bound: Any) -> Any:
-    """Propose a flip in every replica, and return the changes of level."""
-    field = spread(graph.all_up, site)
-    for n in range(graph.starts[site], graph.starts[site + 1]):
+def _field(graph: Graph, down: Integers, site: np.uint64) -> Any:
+    field, start, stop = spread(graph.all_up, site), graph.starts[site], graph.starts[site + u64(1)]
+    if graph.unweighted:  # Counting the neighbours that are down takes half the instructions.
+        count = field - field
+        for n in range(start, stop):
+            count = count - load(down, graph.neighbours[u64(n)] * LANES)
+        return field - count * spread(graph.doubled, 0)
+    for n in range(start, stop):
         neighbour = load(down, graph.neighbours[u64(n)] * LANES)
         field = field - (neighbour & spread(graph.doubled, n))
-    sign = load(down, site * LANES)
+    return field
+
+
+@inlined
+def _visit(graph: Graph, down: Integers, site: np.uint64, bound: Any) -> Any:
+    """Propose a flip in every replica, and return the changes of level."""
+    field = _field(graph, down, site)
+    sign = load(down, site * u64(LANES))
     cost = (field ^ sign) - sign
     flips = at_most(cost, bound)
-    store(down, site * LANES, sign ^ flips)
+    store(down, site * u64(LANES), sign ^ flips)
     return cost & flips
 
 
@@ -77,7 +89,7 @@ def _sweep(graph: Graph, replicas: Replicas, key: np.uint64) -> None:
         change = wide_zeros(replicas.down)
         for n in range(start, min(start + _RUN, order.size)):
             bound = load(replicas.bounds, below(subkey(key, n), WINDOW))
-            change = change + widened(_visit(graph, replicas.down, order[u64(n)], bound))
+            change = change + widened(_visit(graph, replicas.down, u64(order[u64(n)]), bound))
         add_to(replicas.level, change)
 
 

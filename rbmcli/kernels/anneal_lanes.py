@@ -1,7 +1,7 @@
 """Lanes: 64 integers of one width, one for each replica, that kernels treat as one number.
 
-They are generic LLVM vectors, so any processor can run them. + − & ^ wrap around, and need equal
-widths. Offsets count elements of a contiguous array, and are not checked.
+They are generic LLVM vectors, so any processor can run them. + − × & ^ wrap around, and need
+equal widths. Offsets count elements of a contiguous array, and are not checked.
 """
 
 import operator
@@ -68,7 +68,7 @@ def _define_arithmetic(function: Any, instruction: str) -> None:
     )
 
 
-for _name in ("add", "sub", "and_", "xor"):
+for _name in ("add", "sub", "mul", "and_", "xor"):
     _define_arithmetic(getattr(operator, _name), _name)
 
 

@@ -87,6 +87,20 @@ def test_running_energies_stay_exact(kind):
     np.testing.assert_array_equal(2 * problem.unit * block.best_levels, gained)
 
 
+@pytest.mark.parametrize(("weight", "width"), [(-1, np.int8), (3, np.int8), (99, np.int16)])
+def test_counting_neighbours_equals_summing_equal_couplings(weight, width):
+    rng = np.random.default_rng(0)
+    upper = np.triu(rng.random((70, 70)) < 0.3, 1) * float(weight)
+    graph = Problem.of(Ising(upper + upper.T, rng.integers(-2, 3, 70) * 1.0)).graph
+    assert graph.unweighted
+    assert graph.all_up.dtype == width
+    blocks = [Block(each, 1, False) for each in (graph, graph._replace(unweighted=False))]
+    for block in blocks:
+        block.sweep(np.full(5, abs(weight), np.float32))
+    np.testing.assert_array_equal(*map(best_states, blocks))
+    np.testing.assert_array_equal(*(block.best_levels for block in blocks))
+
+
 def test_keeps_the_best_state_of_a_chain_that_moves_on():
     ising = network("hundreds", units=6)
     problem = Problem.of(ising)

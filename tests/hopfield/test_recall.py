@@ -72,6 +72,15 @@ def test_clamped_units_never_change(update):
     assert (result.state == probes)[clamped].all()
 
 
+@pytest.mark.parametrize("rule", ["hebb", "projection"])
+def test_clamped_units_resist_any_threshold(rule):
+    network = Network.storing(spins(7, 3, 21), rule, 1e300 * spins(8, 21))
+    probes, clamped = spins(9, 6, 21), spins(10, 6, 21) > 0
+    result = recall(network, probes, Dynamics(), clamped=clamped)
+    assert (result.state == np.where(clamped, probes, -np.sign(network.thresholds))).all()
+    assert (result.status == "converged").all()
+
+
 @UPDATES
 def test_the_sweep_limit_is_reported_only_if_the_state_would_still_change(update):
     patterns, probes = spins(10, 3, 20), spins(11, 20, 20)
