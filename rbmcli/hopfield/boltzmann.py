@@ -11,6 +11,7 @@ from rbmcli.core.workers import share
 from rbmcli.hopfield.ising import Ising
 from rbmcli.kernels import heat_bath
 from rbmcli.kernels.layout import aligned_zeros, whole_panels
+from rbmcli.kernels.random import fill_uniform
 from rbmcli.kernels.simd import PANEL
 from rbmcli.mcmc.chains import Chains, Counts, Method, Sampler, chain_keys
 from rbmcli.mcmc.modes import Modes
@@ -127,22 +128,30 @@ def ising_sampler(ising: Ising, method: Method, seed: int, start: Rows | None = 
     if method.name == "pt":
         return tempering_sampler(path.chains, seed, first_rows)
     if method.name == "metropolis":
-        return _metropolis_sampler(ising, method, seed, gibbs)
+        return _metropolis_sampler(ising, method, seed, first_rows)
     return Sampler(gibbs)
 
 
 def _metropolis_sampler(
-    ising: Ising, method: Method, seed: int, gibbs: Callable[[range], Chains]
+    ising: Ising, method: Method, seed: int, first_rows: Callable[[range], Floats | None]
 ) -> Sampler:
     from rbmcli.mcmc.metropolis import MetropolisChains
 
     couplings = ising.couplings()
 
     def start(numbers: range) -> Chains:
+        if (bits := first_rows(numbers)) is None:
+            bits = _coin_tosses(chain_keys(seed, "start", numbers), ising.units)
         keys = chain_keys(seed, "metropolis", numbers)
-        return MetropolisChains(couplings, method, gibbs(numbers).rows(), keys, shown=ising.units)
+        return MetropolisChains(couplings, method, bits, keys, shown=ising.units)
 
     return Sampler(start)
+
+
+def _coin_tosses(keys: Array, units: int) -> Floats:
+    draws = np.empty((len(keys), units), np.float32)
+    fill_uniform(keys, 0, draws)
+    return (draws > 0.5).astype(np.float32)
 
 
 def _graph(ising: Ising) -> heat_bath.Graph:
