@@ -1,6 +1,6 @@
 """Asynchronous Hopfield updates. Each probe keeps its fields, and a flip adds one row to them."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,6 +15,7 @@ class Wiring(NamedTuple):
     couplings: Array  # units × units
     off_below: Array
     on_above: Array
+    largest: Any  # no field is larger in size
 
 
 class Probes(NamedTuple):
@@ -35,20 +36,35 @@ class Visits(NamedTuple):
     first_row: int
 
 
+class _Probe(NamedTuple):
+    """A unit would flip if its field is below its floor or above its ceiling."""
+
+    state: Array
+    fields: Array
+    floors: Array
+    ceilings: Array
+
+
 # One kernel for each number type, since a cached kernel may have only one signature.
 @kernel
-def _settle_int16(wiring: Wiring, probes: Probes, visits: Visits, last_sweep: int) -> None:
-    _settle(wiring, probes, visits, last_sweep, np.empty(len(wiring.couplings), np.uint32))
+def _settle_int16(
+    wiring: Wiring, probes: Probes, visits: Visits, last_sweep: int, order: Array, bounds: Array
+) -> None:
+    _settle(wiring, probes, visits, last_sweep, order, bounds)
 
 
 @kernel
-def _settle_int32(wiring: Wiring, probes: Probes, visits: Visits, last_sweep: int) -> None:
-    _settle(wiring, probes, visits, last_sweep, np.empty(len(wiring.couplings), np.uint32))
+def _settle_int32(
+    wiring: Wiring, probes: Probes, visits: Visits, last_sweep: int, order: Array, bounds: Array
+) -> None:
+    _settle(wiring, probes, visits, last_sweep, order, bounds)
 
 
 @kernel
-def _settle_float64(wiring: Wiring, probes: Probes, visits: Visits, last_sweep: int) -> None:
-    _settle(wiring, probes, visits, last_sweep, np.empty(len(wiring.couplings), np.uint32))
+def _settle_float64(
+    wiring: Wiring, probes: Probes, visits: Visits, last_sweep: int, order: Array, bounds: Array
+) -> None:
+    _settle(wiring, probes, visits, last_sweep, order, bounds)
 
 
 _KERNELS = {"int16": _settle_int16, "int32": _settle_int32, "float64": _settle_float64}
@@ -56,40 +72,67 @@ _KERNELS = {"int16": _settle_int16, "int32": _settle_int32, "float64": _settle_f
 
 def settle(wiring: Wiring, probes: Probes, visits: Visits, last_sweep: int) -> None:
     """Sweep each probe until it is a fixed point, or has made `last_sweep` sweeps in all."""
-    _KERNELS[wiring.couplings.dtype.name](wiring, probes, visits, last_sweep)
+    units, kind = len(wiring.couplings), wiring.couplings.dtype
+    order, bounds = np.empty(units, np.uint32), np.empty((2, units), kind)
+    _KERNELS[kind.name](wiring, probes, visits, last_sweep, order, bounds)
+
+
+@inlined
+def _settle(
+    wiring: Wiring, probes: Probes, visits: Visits, last_sweep: int, order: Array, bounds: Array
+) -> None:
+    for row in range(len(probes.states)):
+        probe = _Probe(probes.states[row], probes.fields[row], bounds[0], bounds[1])
+        key = subkey(visits.key, visits.first_row + row)
+        while True:
+            _set_bounds(wiring, probe, probes.clamped[row])
+            probes.converged[row] = _is_fixed(probe)
+            if probes.converged[row] or probes.sweeps[row] >= last_sweep:
+                break
+            arrange(order, visits.shuffled, subkey(key, probes.sweeps[row]))
+            _sweep(wiring.couplings, probe, order)
+            probes.sweeps[row] += 1
 
 
 @helper
-def _settle(wiring: Wiring, probes: Probes, visits: Visits, last_sweep: int, order: Array) -> None:
-    for row in range(len(probes.states)):
-        state, fields, clamped = probes.states[row], probes.fields[row], probes.clamped[row]
-        key = subkey(visits.key, visits.first_row + row)
-        restless = _any_would_flip(wiring, state, fields, clamped)
-        while restless and probes.sweeps[row] < last_sweep:
-            arrange(order, visits.shuffled, subkey(key, probes.sweeps[row]))
-            for unit in order:
-                if _would_flip(wiring, state, fields, clamped, unit):
-                    state[unit] = -state[unit]
-                    _add_row(fields, wiring.couplings[unit], 2 * state[unit])
-            probes.sweeps[row] += 1
-            restless = _any_would_flip(wiring, state, fields, clamped)
-        probes.converged[row] = not restless
+def _set_bounds(wiring: Wiring, probe: _Probe, clamped: Array) -> None:
+    """They hold for a whole sweep, since it visits no unit twice."""
+    for unit in range(len(clamped)):
+        low, high = wiring.off_below[unit], wiring.on_above[unit]
+        probe.floors[unit] = -wiring.largest if clamped[unit] | (probe.state[unit] < 0) else low
+        probe.ceilings[unit] = wiring.largest if clamped[unit] | (probe.state[unit] > 0) else high
 
 
 @inlined
-def _would_flip(wiring: Wiring, state: Array, fields: Array, clamped: Array, unit: int) -> bool:
-    # Bitwise operators, because branches here would be unpredictable and would not vectorise.
-    turns_off = (state[unit] > 0) & (fields[unit] < wiring.off_below[unit])
-    turns_on = (state[unit] < 0) & (fields[unit] > wiring.on_above[unit])
-    return bool((turns_off | turns_on) & ~clamped[unit])
+def _would_flip(probe: _Probe, unit: int) -> bool:
+    field = probe.fields[unit]
+    return bool((field < probe.floors[unit]) | (field > probe.ceilings[unit]))
 
 
 @inlined
-def _any_would_flip(wiring: Wiring, state: Array, fields: Array, clamped: Array) -> bool:
-    found = False
-    for unit in range(len(state)):
-        found |= _would_flip(wiring, state, fields, clamped, unit)
-    return found
+def _is_fixed(probe: _Probe) -> bool:
+    restless = False
+    for unit in range(len(probe.state)):
+        restless |= _would_flip(probe, unit)
+    return not restless
+
+
+@helper
+def _sweep(couplings: Array, probe: _Probe, order: Array) -> None:
+    visit = _next_flip(probe, order, np.int64(0))
+    while visit < len(order):
+        unit = order[visit]
+        probe.state[unit] = -probe.state[unit]
+        _add_row(probe.fields, couplings[unit], 2 * probe.state[unit])
+        visit = _next_flip(probe, order, visit + 1)
+
+
+@inlined
+def _next_flip(probe: _Probe, order: Array, visit: np.int64) -> np.int64:
+    """Most visits change nothing. In a loop of their own, all that they need stays in registers."""
+    while visit < len(order) and not _would_flip(probe, order[np.uint64(visit)]):
+        visit += 1
+    return visit
 
 
 @inlined
@@ -98,10 +141,13 @@ def _add_row(fields: Array, couplings: Array, change: int) -> None:
         fields[unit] += change * couplings[unit]
 
 
-@inlined
+@helper
 def arrange(order: Array, shuffled: bool, key: np.uint64) -> None:
     """Fill `order` with every unit, by the inside-out Fisher-Yates shuffle if `shuffled`."""
+    # Drawn beforehand, the places do not hold up the moves.
     for unit in range(len(order)):
-        place = np.uint64(below(subkey(key, unit), unit + 1) if shuffled else unit)
+        order[unit] = below(subkey(key, unit), unit + 1) if shuffled else unit
+    for unit in range(len(order)):
+        place = order[unit]
         order[unit] = order[place]
         order[place] = unit
