@@ -4,13 +4,14 @@ A chain at `beta` samples the model whose parameters are beta × the RBM's + (1 
 a base model with independent visible units. With a zero base, beta is the inverse temperature.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from rbmcli.core.arrays import Floats
 from rbmcli.kernels.changes import clear, copy, propagate, record_changes
-from rbmcli.kernels.jit import helper, kernel
+from rbmcli.kernels.jit import helper, lean_kernel, spliced
 from rbmcli.kernels.maths import larger, softplus_excess
 from rbmcli.kernels.packed import GROUP, Packed, Scratch, State
 from rbmcli.kernels.random import subkey
@@ -36,8 +37,36 @@ class Course(NamedTuple):
     log_weights: Floats
 
 
-@kernel
+@lean_kernel
 def sweep(
+    model: Packed,
+    state: State,
+    screen: Screen,
+    start: int,
+    stop: int,
+    course: Course,
+    scratch: Scratch,
+) -> None:
+    _sweep(redraw, model, state, screen, start, stop, course, scratch)
+
+
+@lean_kernel
+def sweep_screened(
+    model: Packed,
+    state: State,
+    screen: Screen,
+    start: int,
+    stop: int,
+    course: Course,
+    scratch: Scratch,
+) -> None:
+    """A kernel of its own, so that a run compiles only the one that it uses."""
+    _sweep(redraw_screened, model, state, screen, start, stop, course, scratch)
+
+
+@spliced
+def _sweep(
+    redraw: Callable[..., None],
     model: Packed,
     state: State,
     screen: Screen,
@@ -55,15 +84,12 @@ def sweep(
             for chain in range(first, last if betas.size else first):
                 log_weights[chain] += _log_ratio(model, state, chain, betas[n])
                 state.betas[chain] = betas[n]
-            afresh = (step + n) % REBUILD_EVERY == 0
-            if screen.sums.size:
-                redraw_screened(model, state, screen, range(first, last), step + n, afresh, scratch)
-            else:
-                redraw(model, state, first, last, step + n, afresh, scratch)
-            update_hidden_field(model, state, first, last, afresh, scratch)
+            rebuild = (step + n) % REBUILD_EVERY == 0
+            redraw(model, state, screen, first, last, step + n, rebuild, scratch)
+            update_hidden_field(model, state, first, last, rebuild, scratch)
 
 
-@kernel
+@lean_kernel
 def log_ratios(
     model: Packed, state: State, start: int, stop: int, betas: Floats, out: Floats
 ) -> None:
@@ -73,7 +99,14 @@ def log_ratios(
 
 @helper
 def redraw(
-    model: Packed, state: State, first: int, last: int, step: int, rebuild: bool, scratch: Scratch
+    model: Packed,
+    state: State,
+    _screen: Screen,
+    first: int,
+    last: int,
+    step: int,
+    rebuild: bool,
+    scratch: Scratch,
 ) -> None:
     """Redraw both layers of a group of chains, and list the visible changes."""
     changes, new = scratch.changes, scratch.row

@@ -11,7 +11,7 @@ from numpy import float32 as f32
 
 from rbmcli.core.arrays import Floats, Integers
 from rbmcli.kernels.changes import add_rows, clear
-from rbmcli.kernels.jit import helper, inlined
+from rbmcli.kernels.jit import helper, inlined, spliced
 from rbmcli.kernels.maths import larger
 from rbmcli.kernels.optimisers import Moments, Rule, flushed, penalty, step_for
 from rbmcli.kernels.packed import Packed
@@ -108,7 +108,7 @@ def step_biases(model: Packed, centering: Centering, optimiser: Optimiser, rule:
         store(model.hidden_bias, at, load(model.hidden_bias, at) + step)
 
 
-@inlined
+@spliced
 def step_weights(
     model: Packed,
     phases: Phases,

@@ -20,7 +20,16 @@ from numba.core import event
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Naming the flags keeps isnan working, which fastmath=True would not.
-_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "fastmath": {"contract"}}
+_OPTIONS: dict[str, Any] = {
+    "nogil": True,
+    "error_model": "numpy",
+    "fastmath": {"contract"},
+    "no_cfunc_wrapper": True,
+}
+# Without reference counts, passing arrays around costs no atomic operations.
+_LEAN = _OPTIONS | {"_nrt": False}
+# The wrapper that lets Python call a function takes as long to compile as the function does.
+_HELPER = _LEAN | {"no_cpython_wrapper": True}
 
 _PACKAGE_PARENT = Path(__file__).parents[2]
 
@@ -46,13 +55,22 @@ event.register("numba:compile", _CompileNotice())
 
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls, and keep the machine code on disk."""
+    return _cached(function, _OPTIONS)
+
+
+def lean_kernel(function: Function) -> Function:
+    """A kernel that, like a helper, allocates no arrays and so counts no references."""
+    return _cached(function, _LEAN)
+
+
+def _cached(function: Function, options: dict[str, Any]) -> Function:
     # Numba notices edits to a function's own file only. Its cache files are named after the
     # function, so this suffix retires them when a callee in another file changes too.
     function.__qualname__ += f"_{_fingerprint(function.__module__)}"
     try:
-        compiled = njit(cache=True, no_cfunc_wrapper=True, **_OPTIONS)(function)
+        compiled = njit(cache=True, **options)(function)
     except RuntimeError:  # No cache folder is writable.
-        return cast(Function, njit(**_OPTIONS)(function))
+        return cast(Function, njit(**options)(function))
     compiled._cache.save_overload = partial(_save_if_room, compiled._cache.save_overload)
     return cast(Function, compiled)
 
@@ -73,32 +91,24 @@ def _fingerprint(module: str) -> str:
 
 
 def helper(function: Function) -> Function:
-    """Compile a function that only kernels call. It must not allocate arrays.
-
-    Without reference counts, passing arrays around costs no atomic operations.
-    """
-    return cast(
-        Function,
-        njit(_nrt=False, no_cfunc_wrapper=True, no_cpython_wrapper=True, **_OPTIONS)(function),
-    )
+    """Compile a function for kernels. It must not allocate arrays, and Python must not call it."""
+    return cast(Function, njit(**_HELPER)(function))
 
 
 def inlined(function: Function) -> Function:
     """A helper that is always inlined, so that loops around it can vectorise."""
-    options = {
-        "forceinline": True,
-        "_nrt": False,
-        "no_cfunc_wrapper": True,
-        "no_cpython_wrapper": True,
-        **_OPTIONS,
-    }
-    return cast(Function, njit(**options)(function))
+    return cast(Function, njit(forceinline=True, **_HELPER)(function))
+
+
+def spliced(function: Function) -> Function:
+    """Short code around large helpers, which Numba copies into its caller.
+
+    Compiled by itself, it would have all those helpers optimised and assembled once more.
+    """
+    return cast(Function, njit(inline="always", **_HELPER)(function))
 
 
 def reduction(function: Function) -> Function:
     """A helper whose sums and products may be reordered, which lets them vectorise."""
-    options = _OPTIONS | {"fastmath": {"contract", "reassoc", "nsz", "nnan"}}
-    return cast(
-        Function,
-        njit(_nrt=False, no_cfunc_wrapper=True, no_cpython_wrapper=True, **options)(function),
-    )
+    options = _HELPER | {"fastmath": {"contract", "reassoc", "nsz", "nnan"}}
+    return cast(Function, njit(**options)(function))

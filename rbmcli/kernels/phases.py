@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from rbmcli.core.arrays import Floats
 from rbmcli.kernels.gibbs import REBUILD_EVERY, redraw, update_hidden_field
-from rbmcli.kernels.jit import helper, inlined
+from rbmcli.kernels.jit import helper, spliced
 from rbmcli.kernels.maths import larger, sigmoid
 from rbmcli.kernels.packed import GROUP, Packed, Scratch, State
 from rbmcli.kernels.screen import Screen, pays
@@ -25,7 +25,7 @@ class Phases(NamedTuple):
     hidden_units: int
 
 
-@inlined
+@spliced
 def observe(
     model: Packed,
     state: State,
@@ -49,11 +49,9 @@ def observe(
         for n in range(-1 if fresh or sweeps == 0 else 0, sweeps):
             rebuild = n <= 0 or (step + n) % REBUILD_EVERY == 0
             if n >= 0 and screened:
-                redraw_screened(
-                    model, state, screen, range(first, last), step + n, rebuild, scratch
-                )
+                redraw_screened(model, state, screen, first, last, step + n, rebuild, scratch)
             elif n >= 0:
-                redraw(model, state, first, last, step + n, rebuild, scratch)
+                redraw(model, state, screen, first, last, step + n, rebuild, scratch)
             update_hidden_field(model, state, first, last, rebuild, scratch)
         for row in range(first, last):
             store_hidden_means(state.hidden_field[row], phases, row)

@@ -7,7 +7,7 @@ from numpy import uint64 as u64
 
 from rbmcli.core.arrays import Array, Floats
 from rbmcli.kernels.changes import clear, copy, record_changes
-from rbmcli.kernels.jit import helper, inlined
+from rbmcli.kernels.jit import helper, inlined, spliced
 from rbmcli.kernels.maths import exp
 from rbmcli.kernels.packed import Packed, Scratch, State
 from rbmcli.kernels.random import subkey
@@ -34,7 +34,8 @@ def redraw_screened(
     model: Packed,
     state: State,
     screen: Screen,
-    group: range,
+    first: int,
+    last: int,
     step: int,
     rebuild: bool,
     scratch: Scratch,
@@ -44,7 +45,7 @@ def redraw_screened(
     # Until the visible changes need them, their lists hold the hidden units that rose and fell.
     ends, rose, fell = changes.edges, changes.units, changes.amounts.view(np.uint32)
     rises = falls = 0
-    for slot, chain in enumerate(group):
+    for chain in range(first, last):
         key, beta = subkey(state.keys[chain], 2 * step), state.betas[chain]
         field, hidden = state.hidden_field[chain], state.hidden[chain]
         if rebuild:
@@ -56,12 +57,12 @@ def redraw_screened(
             store(hidden, at, new)
             rises = list_bits(rose, rises, lanes_below(old, new) & real, at)
             falls = list_bits(fell, falls, lanes_below(new, old) & real, at)
-        ends[slot, 0], ends[slot, 1] = rises, falls
-    _add_flips(ends, rose, fell, screen.weights, screen.sums[group.start : group.stop])
-    for slot, chain in enumerate(group):
+        ends[chain - first, 0], ends[chain - first, 1] = rises, falls
+    _add_flips(ends, rose, fell, screen.weights, screen.sums[first:last])
+    for chain in range(first, last):
         key = subkey(state.keys[chain], 2 * step + 1)
         _draw_visible(model, state, screen, chain, key, scratch)
-        record_changes(changes, slot, scratch.row, state.visible[chain], state.free[chain])
+        record_changes(changes, chain - first, scratch.row, state.visible[chain], state.free[chain])
 
 
 @helper
@@ -82,7 +83,7 @@ def _add_flips(ends: Array, rose: Array, fell: Array, weights: Array, sums: Arra
             rises, falls = u64(ends[u64(slot), 0]), u64(ends[u64(slot), 1])
 
 
-@inlined
+@spliced
 def _draw_visible(
     model: Packed, state: State, screen: Screen, chain: int, key: np.uint64, scratch: Scratch
 ) -> None:

@@ -8,7 +8,7 @@ from numpy import uint64 as u64
 
 from rbmcli.core.arrays import Floats
 from rbmcli.core.unit_codes import CATEGORICAL, GAUSSIAN, SPIN
-from rbmcli.kernels.jit import helper, inlined
+from rbmcli.kernels.jit import helper, inlined, spliced
 from rbmcli.kernels.maths import exp, log, sine
 from rbmcli.kernels.packed import Visible
 from rbmcli.kernels.random import subkey, uniform
@@ -42,7 +42,7 @@ def draw_normals(key: np.uint64, offset: int) -> Any:
     return sqrt(-2 * log(uniforms(key, offset))) * sine(angle)
 
 
-@inlined
+@spliced
 def draw_visible(
     layer: Visible, field: Floats, beta: np.float32, key: np.uint64, out: Floats, spare: Floats
 ) -> None:

@@ -16,7 +16,7 @@ from rbmcli.kernels.gradient import (
     step_weights,
     sum_pairs,
 )
-from rbmcli.kernels.jit import inlined, kernel
+from rbmcli.kernels.jit import inlined, lean_kernel
 from rbmcli.kernels.optimisers import Rule
 from rbmcli.kernels.packed import Packed, Scratch, State
 from rbmcli.kernels.phases import Phases, observe
@@ -83,7 +83,7 @@ class Lesson(NamedTuple):
     tally: Integers
 
 
-@kernel
+@lean_kernel
 def run_tasks(parts: Parts, lesson: Lesson, scratch: Scratch, columns: Columns) -> None:
     """Every thread of the team calls this, with its own `scratch` and `columns`."""
     model, state, screen, phases, centering, optimiser = parts

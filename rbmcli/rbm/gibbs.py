@@ -129,10 +129,11 @@ class GibbsChains:
     ) -> None:
         """With no sweeps, it sums the hidden fields afresh."""
         course = gibbs.Course(self.step, sweeps, betas, log_weights)
+        sweep = gibbs.sweep_screened if self.screen.sums.size else gibbs.sweep
 
         def job(start: int, stop: int) -> None:
             scratch = new_scratch(self.model, stop - start)
-            gibbs.sweep(self.model, self.state, self.screen, start, stop, course, scratch)
+            sweep(self.model, self.state, self.screen, start, stop, course, scratch)
 
         share(job, len(self.betas), self.work * max(sweeps, 1))
         self.step += sweeps

@@ -4,6 +4,7 @@ import numpy as np
 
 from rbmcli.core.arrays import Array
 from rbmcli.core.errors import RbmError
+from rbmcli.kernels.screen import screen_for
 from rbmcli.mcmc.chains import chain_keys
 from rbmcli.mcmc.log_z import LogZ
 from rbmcli.mcmc.states import normalised
@@ -80,7 +81,8 @@ class Persistent(Trainer):
     def observe(self, update: int) -> None:
         if update == 0:
             keys = chain_keys(self.settings.seed, "start", self.learner.own_chains)
-            self.learner.model_rows[:] = GibbsChains(self.learner.model, keys).rows()
+            model = self.learner.model
+            self.learner.model_rows[:] = GibbsChains(model, keys, screen=screen_for(model)).rows()
         self.learner.observe(self.settings.gibbs_steps, fresh=update == 0)
 
 
