@@ -6,7 +6,7 @@ through the list, and one that the system puts aside while it waits holds nobody
 """
 
 import os
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from llvmlite import ir
@@ -15,37 +15,53 @@ from numba.core import cgutils
 from numba.extending import intrinsic
 
 from rbmcli.core.arrays import Integers
-from rbmcli.kernels.jit import inlined
+from rbmcli.kernels.jit import helper, inlined
 
-_TAKEN, _DONE = range(2)
 _GIVE_WAY = "SwitchToThread" if os.name == "nt" else "sched_yield"
 
 
-def new_tally() -> Integers:
-    """The numbers of tasks taken and done, for all the threads of one call."""
-    return np.zeros(2, np.int64)
+class Team(NamedTuple):
+    """The tasks come in stages, and the whole list repeats for `rounds`.
+
+    Task n is in the stage from stages[n, 0] to stages[n, 1], which waits for all before it. It has
+    been taken taken[n] times, and done[0] tasks are finished.
+    """
+
+    stages: Integers
+    rounds: int
+    taken: Integers
+    done: Integers
 
 
-@inlined
-def take_task(tally: Integers, needs: Integers, rounds: int) -> int:
-    """The number of the next task, or −1 at the end. The list of tasks repeats for `rounds`.
+def new_team(stage_sizes: list[int], rounds: int) -> Team:
+    ends = np.cumsum(stage_sizes)
+    stages = np.column_stack([ends - stage_sizes, ends]).repeat(stage_sizes, axis=0)
+    return Team(stages, rounds, np.zeros(len(stages), np.int64), np.zeros(1, np.int64))
 
-    Task n of a round waits for earlier rounds, and for the first needs[n] tasks of its own.
+
+@helper
+def take_task(team: Team, seat: float) -> tuple[int, int]:
+    """A round and a task, or `rounds` at the end.
+
+    A thread looks first at the tasks that are its `seat` of the way through a stage. So it tends
+    to get the same ones in every round, and finds their arrays in its own cache.
     """
     while True:
-        number: int = _read(tally, _TAKEN)
-        if number >= rounds * needs.size:
-            return -1
-        place = number % needs.size
-        if _read(tally, _DONE) < number - place + needs[place]:
-            _give_way()
-        elif _raise_from(tally, _TAKEN, number):
-            return number
+        done = _read(team.done, 0)
+        now, place = done // team.taken.size, done % team.taken.size
+        if now == team.rounds:
+            return now, 0
+        first, size = team.stages[place, 0], team.stages[place, 1] - team.stages[place, 0]
+        for n in range(size):
+            task = first + (int(seat * size + 0.5) + n) % size
+            if _read(team.taken, task) == now and _raise_from(team.taken, task, now):
+                return now, task
+        _give_way()
 
 
 @inlined
-def finish_task(tally: Integers) -> None:
-    while not _raise_from(tally, _DONE, _read(tally, _DONE)):
+def finish_task(team: Team) -> None:
+    while not _raise_from(team.done, 0, _read(team.done, 0)):
         pass
 
 
@@ -55,15 +71,15 @@ def _counter(context: Any, builder: Any, signature: Any, values: Any) -> Any:
 
 
 @intrinsic
-def _read(_context: Any, tally: Any, _which: Any) -> Any:
+def _read(_context: Any, counters: Any, _which: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.load_atomic(_counter(context, builder, signature, values), "acquire", 8)
 
-    return types.int64(tally, types.intp), generate
+    return types.int64(counters, types.intp), generate
 
 
 @intrinsic
-def _raise_from(_context: Any, tally: Any, _which: Any, _old: Any) -> Any:
+def _raise_from(_context: Any, counters: Any, _which: Any, _old: Any) -> Any:
     """Add 1 if the counter still has the old value, and say whether it did."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
@@ -71,7 +87,7 @@ def _raise_from(_context: Any, tally: Any, _which: Any, _old: Any) -> Any:
         outcome = builder.cmpxchg(counter, old, builder.add(old, old.type(1)), "acq_rel", "acquire")
         return builder.extract_value(outcome, 1)
 
-    return types.boolean(tally, types.intp, types.int64), generate
+    return types.boolean(counters, types.intp, types.int64), generate
 
 
 @intrinsic

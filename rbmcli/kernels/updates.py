@@ -1,9 +1,6 @@
 """Training updates, as lists of tasks that a team of threads works through."""
 
-from collections.abc import Iterable
 from typing import NamedTuple, TypeAlias
-
-import numpy as np
 
 from rbmcli.core.arrays import Floats, Integers
 from rbmcli.kernels.gradient import (
@@ -21,7 +18,7 @@ from rbmcli.kernels.optimisers import Rule
 from rbmcli.kernels.packed import Packed, Scratch, State
 from rbmcli.kernels.phases import Phases, observe
 from rbmcli.kernels.screen import Screen, fill_panel
-from rbmcli.kernels.team import finish_task, take_task
+from rbmcli.kernels.team import Team, finish_task, take_task
 
 # What a task does to its range: of rows for OBSERVE, and of panels for the next four.
 OBSERVE, FILL_SCREEN, MEASURE_HIDDEN, SUM_PAIRS, STEP_WEIGHTS, STEP_BIASES = range(6)
@@ -39,23 +36,6 @@ class Parts(NamedTuple):
     optimiser: Optimiser
 
 
-class Tasks(NamedTuple):
-    """Rows of (what, start, stop), and how many earlier tasks each must wait for."""
-
-    table: Integers
-    needs: Integers
-
-
-def tasks_of(stages: Iterable[Stage]) -> Tasks:
-    """The tasks of a stage may run at once."""
-    table: Stage = []
-    needs: list[int] = []
-    for stage in stages:
-        needs += [len(table)] * len(stage)
-        table += stage
-    return Tasks(np.array(table, np.int64), np.array(needs, np.int64))
-
-
 class Moves(NamedTuple):
     """In each update the model's rows make `sweeps` sweeps. `fresh` ones have just been set.
 
@@ -71,29 +51,30 @@ class Moves(NamedTuple):
 
 
 class Lesson(NamedTuple):
-    """A row of `rules` for each update, holding the fields of a `Rule`.
+    """Tasks are rows of (what, start, stop). Each update has a row of `rules`: a `Rule`'s fields.
 
     With `batches`, one for each update, the data's rows are set from them, and fresh rows too.
     """
 
-    tasks: Tasks
+    tasks: Integers
     moves: Moves
     rules: Floats
     batches: Floats
-    tally: Integers
+    team: Team
 
 
 @lean_kernel
-def run_tasks(parts: Parts, lesson: Lesson, scratch: Scratch, columns: Columns) -> None:
-    """Every thread of the team calls this, with its own `scratch` and `columns`."""
+def run_tasks(
+    parts: Parts, lesson: Lesson, seat: float, scratch: Scratch, columns: Columns
+) -> None:
+    """Every thread of the team calls this, with its own `seat`, `scratch` and `columns`."""
     model, state, screen, phases, centering, optimiser = parts
-    (table, needs), moves, rules, batches, tally = lesson
+    tasks, moves, rules, batches, team = lesson
     while True:
-        number = take_task(tally, needs, len(rules))
-        if number < 0:
+        update, task = take_task(team, seat)
+        if update == team.rounds:
             return
-        update, place = number // needs.size, number % needs.size
-        what, start, stop = table[place, 0], table[place, 1], table[place, 2]
+        what, start, stop = tasks[task, 0], tasks[task, 1], tasks[task, 2]
         if what == OBSERVE:
             is_data = start < phases.data_rows
             fresh, sweeps = is_data or moves.fresh, moves.filling if is_data else moves.sweeps
@@ -115,7 +96,7 @@ def run_tasks(parts: Parts, lesson: Lesson, scratch: Scratch, columns: Columns) 
             else:
                 rule = _rule(rules[update])
                 step_weights(model, phases, centering, optimiser.weights, rule, start, columns)
-        finish_task(tally)
+        finish_task(team)
 
 
 @inlined

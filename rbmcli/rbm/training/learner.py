@@ -1,7 +1,7 @@
 """The parameters being learnt, and the centered gradient step that moves them."""
 
 from collections.abc import Callable, Sequence
-from itertools import pairwise
+from itertools import chain
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from rbmcli.kernels.optimisers import Moments, Rule
 from rbmcli.kernels.packed import new_scratch
 from rbmcli.kernels.screen import blank_screen
 from rbmcli.kernels.simd import PANEL
-from rbmcli.kernels.team import new_tally
+from rbmcli.kernels.team import new_team
 from rbmcli.mcmc.chains import chain_keys
 from rbmcli.rbm.gibbs import new_state, pack, sweep_work
 from rbmcli.rbm.model import RBM
@@ -23,7 +23,7 @@ from rbmcli.rbm.model import RBM
 FILLING_SWEEPS = 5
 OFFSET_RATE = 0.01
 # Each thread streams all the weights for its rows, so it needs at least this many.
-_FEWEST_ROWS_A_THREAD = 8
+_FEWEST_ROWS_A_THREAD = 16
 _NO_RULE, _NO_BATCHES = Rule(0, 0, False, 0, 0), np.empty((0, 0, 0), np.float32)
 
 
@@ -170,12 +170,14 @@ class Learner:
         return updates.Moves(int(self._sweeps), stride, sweeps, fresh, self._filling)
 
     def _observing(self, sweeps: int) -> list[updates.Stage]:
-        """The model's rows come first, so that the data's shorter tasks even out the threads."""
-        split, stage = len(self.data_rows), []
-        for first, last in ((split, len(self.state.visible)), (0, split)):
-            parts = min(thread_count(), -(-(last - first) // _FEWEST_ROWS_A_THREAD))
-            edges = [first + (last - first) * n // parts for n in range(parts + 1)]
-            stage += [(updates.OBSERVE, *pair) for pair in pairwise(edges)]
+        """A thread's share of the model's rows comes before its shorter share of the data's."""
+        split, rows = len(self.data_rows), len(self.state.visible)
+        parts = min(thread_count(), -(-rows // _FEWEST_ROWS_A_THREAD))
+        stage = [
+            (updates.OBSERVE, first + count * n // parts, first + count * (n + 1) // parts)
+            for n in range(parts)
+            for first, count in ((split, rows - split), (0, split))
+        ]
         panels = range(len(self._screen.weights) if sweeps or self._filling else 0)
         return [[(updates.FILL_SCREEN, panel, panel + 1) for panel in panels], stage]
 
@@ -198,16 +200,19 @@ class Learner:
         parts = updates.Parts(
             self.model, self.state, self._screen, self.phases, self.centering, self.optimiser
         )
-        table = np.array(rules, np.float64)
-        lesson = updates.Lesson(updates.tasks_of(stages), moves, table, batches, new_tally())
+        tasks, sizes = np.array([*chain(*stages)], np.int64), [len(stage) for stage in stages]
+        team = new_team(sizes, len(rules))
+        lesson = updates.Lesson(tasks, moves, np.array(rules, np.float64), batches, team)
 
         def join(thread: int, _stop: int) -> None:
             if thread == 0:
                 meanwhile()
             scratch = new_scratch(self.model, len(self.state.visible))
-            updates.run_tasks(parts, lesson, scratch, gradient.new_columns(self.phases))
+            updates.run_tasks(
+                parts, lesson, thread / max(sizes), scratch, gradient.new_columns(self.phases)
+            )
 
-        share(join, max(map(len, stages)), len(rules) * self.work(moves.sweeps) / 4)
+        share(join, max(sizes), len(rules) * self.work(moves.sweeps) / 4)
 
     def work(self, sweeps: int) -> float:
         return sweep_work(self.model) * (self._batch_size + (1 + sweeps) * self._chains)
