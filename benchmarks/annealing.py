@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.harness import Comparison
-from benchmarks.mnist import published_model
+from benchmarks.models import published_model
 from rbmcli.mcmc import annealing
 from rbmcli.mcmc.chains import chain_keys
 from rbmcli.rbm.model import RBM

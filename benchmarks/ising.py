@@ -1,6 +1,7 @@
 """Annealing of Gset max-cut graphs beside dwave-samplers, on the same schedule."""
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import dimod
@@ -8,10 +9,9 @@ import numpy as np
 from dwave.samplers import SimulatedAnnealingSampler
 from scipy.sparse import triu
 
-from benchmarks.harness import Comparison
+from benchmarks.harness import Comparison, on_one_thread
 from rbmcli.api.anneal import lowest_states
 from rbmcli.api.problems import read_problem
-from rbmcli.core.workers import use_threads
 from rbmcli.hopfield.anneal import Search
 from rbmcli.hopfield.anneal_problem import Problem
 from rbmcli.hopfield.ising import Ising
@@ -36,11 +36,6 @@ def _on_graph(name: str, ising: Ising) -> Iterator[Comparison]:
     def ours() -> float:
         return lowest_states(ising, Search(steps=SWEEPS, chains=REPLICAS), seed=1).mean_energy
 
-    def ours_on_one_thread() -> None:
-        use_threads(1)
-        ours()
-        use_threads(None)
-
     def peer() -> np.ndarray:
         schedule = {"beta_schedule_type": "custom", "beta_schedule": betas}
         sampler = SimulatedAnnealingSampler()
@@ -48,7 +43,7 @@ def _on_graph(name: str, ising: Ising) -> Iterator[Comparison]:
 
     _check_equal_cuts(name, ising.objective.of(ours()), ising.objective.of(peer()))
     items = REPLICAS * SWEEPS
-    for label, work in ((name, ours), (f"{name}, one thread", ours_on_one_thread)):
+    for label, work in ((name, ours), (f"{name}, one thread", partial(on_one_thread, ours))):
         yield Comparison(
             f"Metropolis, {label}", "dwave-samplers", "replica sweep", work, peer, items, items
         )

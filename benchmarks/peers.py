@@ -1,4 +1,4 @@
-"""Block Gibbs sweeps in other libraries, each from the same model and starting rows as ours."""
+"""Gibbs sweeps and training in other libraries, and by plain matrix products."""
 
 from collections.abc import Callable
 
@@ -6,8 +6,10 @@ import numpy as np
 
 from rbmcli.core.arrays import Floats
 from rbmcli.rbm.model import RBM
+from rbmcli.rbm.training.settings import Request
 
 Sweeper = Callable[[int], Floats]
+_RANDOM = np.random.default_rng(0)
 
 
 def sklearn_sweeper(rbm: RBM, start: Floats) -> Sweeper:
@@ -53,24 +55,44 @@ def rbms_sweeper(rbm: RBM, start: Floats) -> Sweeper:
 def blas_sweeper(rbm: RBM, start: Floats) -> Sweeper:
     """Two float32 matrix products a sweep, for a layer that is all binary or all Gaussian."""
     weights, visible_bias, hidden_bias = _float32(rbm)
-    rng = np.random.default_rng(0)
-
-    def bits(field: Floats) -> Floats:
-        return (rng.random(field.shape, np.float32) * (1 + np.exp(-field)) < 1).astype(np.float32)
-
-    def normals(field: Floats) -> Floats:
-        return field + rng.standard_normal(field.shape, np.float32)
-
-    draw = bits if rbm.visible.is_binary else normals
+    draw = _bits if rbm.visible.is_binary else _normals
 
     def sweep(sweeps: int) -> Floats:
         visible = start
         for _ in range(sweeps):
-            visible = draw(bits(visible @ weights + hidden_bias) @ weights.T + visible_bias)
+            visible = draw(_bits(visible @ weights + hidden_bias) @ weights.T + visible_bias)
         return visible
 
     return sweep
 
 
+def blas_pcd(rows: Floats, request: Request, binary: bool) -> Floats:
+    """Plain PCD-1 from small random weights, in five float32 matrix products an update."""
+    weights = _RANDOM.standard_normal((rows.shape[1], request.hidden), np.float32) / 100
+    visible_bias, hidden_bias = (np.zeros(size, np.float32) for size in weights.shape)
+    hidden = np.zeros((request.chains, request.hidden), np.float32)
+    rate, draw = request.learning_rate / request.batch_size, _bits if binary else _normals
+    for _ in range(request.updates):
+        data = rows[_RANDOM.integers(len(rows), size=request.batch_size)]
+        model = draw(hidden @ weights.T + visible_bias)
+        up, down = (1 / (1 + np.exp(-(part @ weights + hidden_bias))) for part in (data, model))
+        weights += np.vstack([data, model]).T @ (rate * np.vstack([up, -down]))
+        visible_bias += rate * (data - model).sum(axis=0)
+        hidden_bias += rate * (up - down).sum(axis=0)
+        hidden = (_RANDOM.random(down.shape, np.float32) < down).astype(np.float32)
+    return weights
+
+
+def _bits(field: Floats) -> Floats:
+    return (_RANDOM.random(field.shape, np.float32) * (1 + np.exp(-field)) < 1).astype(np.float32)
+
+
+def _normals(field: Floats) -> Floats:
+    return field + _RANDOM.standard_normal(field.shape, np.float32)
+
+
 def _float32(rbm: RBM) -> list[Floats]:
     return [np.array(part, np.float32, order="C") for part in rbm.parameters[:3]]
+
+
+SWEEPERS = {"scikit-learn": sklearn_sweeper, "rbms": rbms_sweeper, "BLAS": blas_sweeper}

@@ -6,7 +6,17 @@ from pathlib import Path
 
 from benchmarks.harness import measure
 
-SUITES = ("gibbs", "training", "annealing", "recall", "ising", "digits_example")
+SUITES = (
+    "gibbs",
+    "training",
+    "annealing",
+    "recall",
+    "ising",
+    "text",
+    "startup",
+    "digits_example",
+    "scaling",
+)
 
 
 def main(data: str, *suites: str) -> None:

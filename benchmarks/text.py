@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from benchmarks.harness import Comparison
-from benchmarks.mnist import digits
+from benchmarks.models import digits
 from rbmcli.core.arrays import Array
 from rbmcli.core.coding import Coding
 from rbmcli.core.rows import Rows

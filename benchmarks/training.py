@@ -1,49 +1,52 @@
 """Training on binarised MNIST."""
 
-import math
-import time
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from sklearn.neural_network import BernoulliRBM
 
 from benchmarks.harness import Comparison
-from benchmarks.mnist import digits
+from benchmarks.models import digits, train
 from rbmcli.core.rows import Rows
+from rbmcli.mcmc.log_z import Effort
 from rbmcli.rbm.model import RBM
-from rbmcli.rbm.training.batches import Weighted
-from rbmcli.rbm.training.loop import drive
-from rbmcli.rbm.training.run import Run
-from rbmcli.rbm.training.settings import Request, settle
+from rbmcli.rbm.partition import find_log_z
+from rbmcli.rbm.training.settings import Request
 
-
-def train(rows: Rows, request: Request) -> RBM:
-    """As `rbm train --valid-share 0` does, between reading the rows and finding log Z."""
-    data = Weighted.of(rows)
-    run = Run(settle(request, 0, len(rows), data.layer), data, None)
-    drive(run, lambda: None, math.inf, time.monotonic())
-    return run.result()
+GOAL = -105
+PLAIN_PCD = Request(gibbs_steps=1, batch_size=100, chains=100, optimizer="sgd", learning_rate=0.02)
 
 
 def comparisons(data: Path) -> Iterator[Comparison]:
     rows = digits(data, "train")
-    dense = rows.take(slice(None))
-    request = Request(
-        hidden=500,
-        gibbs_steps=1,
-        epochs=1,
-        batch_size=100,
-        chains=100,
-        optimizer="sgd",
-        learning_rate=0.02,
-    )
-    peer = BernoulliRBM(500, learning_rate=0.02, batch_size=100, n_iter=1, random_state=0)
-    yield Comparison(
-        "PCD-1, MNIST, 500 hidden, batch 100",
-        "scikit-learn",
-        "epoch",
-        lambda: train(rows, request),
-        lambda: peer.fit(dense),
-        1,
-        1,
-    )
+    ours = partial(train, rows, replace(PLAIN_PCD, hidden=500, epochs=1))
+    peer = partial(_peer(epochs=1).fit, rows.take(slice(None)))
+    yield Comparison("PCD-1, MNIST, 500 hidden, batch 100", "scikit-learn", "epoch", ours, peer)
+    yield _race(rows, digits(data, "valid"), digits(data, "test"))
+
+
+def _peer(epochs: int) -> BernoulliRBM:
+    return BernoulliRBM(500, learning_rate=0.02, batch_size=100, n_iter=epochs, random_state=0)
+
+
+def _race(rows: Rows, valid: Rows, test: Rows) -> Comparison:
+    """Our defaults, for the fewest whole epochs that pass the goal on the validation rows."""
+    request, peer = Request(hidden=500, epochs=1), _peer(epochs=20)
+    while _log_likelihood(ours := train(rows, request), valid) < GOAL:
+        request = replace(request, epochs=request.epochs + 1)
+
+    def remark() -> str:
+        theirs = RBM.binary(peer.components_.T, peer.intercept_visible_, peer.intercept_hidden_)
+        found = (_log_likelihood(rbm, test) for rbm in (ours, theirs))
+        return " ({} epochs give {:.1f}; the peer's 20 give {:.1f})".format(request.epochs, *found)
+
+    sides = partial(train, rows, request), partial(peer.fit, rows.take(slice(None)))
+    name = f"Time to {GOAL} nats, MNIST"
+    return Comparison(name, "scikit-learn", "fit", *sides, warm_ups=0, rounds=1, remark=remark)
+
+
+def _log_likelihood(rbm: RBM, rows: Rows) -> float:
+    free_energy = sum(rbm.free_energy(chunk).sum() for chunk in rows.chunks()) / len(rows)
+    return float(-free_energy - find_log_z(rbm, Effort(max_steps=10_000)).value)

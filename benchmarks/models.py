@@ -1,0 +1,57 @@
+"""The models and rows that several benchmarks use."""
+
+import math
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from rbmcli.core.rows import Rows
+from rbmcli.io.data import read_dataset
+from rbmcli.io.foreign_rbm import read_foreign_rbm
+from rbmcli.rbm.model import RBM
+from rbmcli.rbm.training.batches import Weighted
+from rbmcli.rbm.training.loop import drive
+from rbmcli.rbm.training.run import Run
+from rbmcli.rbm.training.settings import Request, settle
+from rbmcli.rbm.units.categorical import Categorical
+from rbmcli.rbm.units.layer import Layer
+
+
+def published_model(data: Path) -> RBM:
+    return read_foreign_rbm(str(data / "mnist" / "cd25_500.h5"))
+
+
+def digits(data: Path, split: str) -> Rows:
+    return read_dataset(f"{data}/mnist/binarized.h5:{split}").rows
+
+
+def train(rows: Rows, request: Request, layer: Layer | None = None) -> RBM:
+    """As `rbm train --valid-share 0` does, between reading the rows and finding log Z."""
+    data = Weighted.of(rows, layer=layer)
+    variance = 0 if request.learning_rate else data.largest_variance()
+    run = Run(settle(request, 0, len(rows), data.layer, variance=variance), data, None)
+    drive(run, lambda: None, math.inf, time.monotonic())
+    return run.result()
+
+
+def kunitz(data: Path) -> tuple[RBM, Rows]:
+    """A model of 100 hidden units, and its sequences."""
+    rows = read_dataset(data / "protein" / "Kunitz_domain_MSA.fasta").rows
+    sites = int(rows.take(slice(1)).sum())
+    layer = Layer((Categorical(rows.units, rows.units // sites),))
+    return train(rows, Request(hidden=100, updates=3000), layer), rows
+
+
+def restless_model(visible: int, hidden: int, layer: Layer | None = None) -> RBM:
+    """Small random weights, so that half of the units flip in each sweep: the worst case."""
+    weights = np.random.default_rng(0).standard_normal((visible, hidden), np.float32)
+    weights *= 0.25 / math.sqrt(max(visible, hidden))
+    biases = -weights.sum(axis=1) / 2, -weights.sum(axis=0) / 2
+    rbm = RBM(weights, *biases, layer or Layer.binary(visible))
+    return replace(rbm, base_bias=rbm.visible_bias)
+
+
+def coin_rows(count: int, units: int) -> Rows:
+    return Rows.from_array(np.random.default_rng(0).integers(2, size=(count, units), dtype="u1"))

@@ -1,0 +1,69 @@
+"""How cost grows with units, chains and rows, beside plain float32 matrix products.
+
+Half of the units are on and half flip, which is the worst case for summing rows of weights.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.gibbs import beside
+from benchmarks.harness import Comparison
+from benchmarks.models import coin_rows, restless_model, train
+from benchmarks.peers import blas_pcd
+from rbmcli.core.rows import Rows
+from rbmcli.rbm.training.settings import Request
+from rbmcli.rbm.units.gaussian import Gaussian
+from rbmcli.rbm.units.layer import Layer
+
+# Each side does about this many multiply-adds a round, counted as a dense product would.
+WORK = 1e10
+
+
+def comparisons(data: Path) -> Iterator[Comparison]:
+    for comparison in _all_sizes():
+        yield replace(comparison, rounds=3)
+
+
+def _all_sizes() -> Iterator[Comparison]:
+    for units in (100, 300, 1000, 3000, 10_000):
+        yield _sweeps(units, 256)
+    for units, chains in ((100, 1), (10_000, 1), (1000, 1), (1000, 10), (1000, 10_000)):
+        yield _sweeps(units, chains)
+    yield _sweeps(1000, 256, _gaussian(1000))
+    for units in (100, 1000, 10_000):
+        yield _updates(units, 100, 10_000)
+    for batch, rows in ((10, 10_000), (1000, 10_000), (10_000, 10_000), (100, 1_000_000)):
+        yield _updates(1000, batch, rows)
+    yield _updates(1000, 100, 10_000, _gaussian(1000))
+
+
+def _gaussian(units: int) -> Layer:
+    return Layer((Gaussian(units, (1.0,) * units, (1.0,) * units),))
+
+
+def _sweeps(units: int, chains: int, layer: Layer | None = None) -> Comparison:
+    sweeps = max(round(WORK / (2 * (units + 200) ** 2 * (chains + 10))), 4)
+    name = f"Gibbs, {_shape(units, layer)}, {chains:,} chain{'s' * (chains > 1)}"
+    model = restless_model(units, units, layer)
+    return beside("BLAS", name, model, coin_rows(chains, units), chains, (sweeps, sweeps))
+
+
+def _updates(units: int, batch: int, count: int, layer: Layer | None = None) -> Comparison:
+    updates = max(round(WORK / ((units + 200) ** 2 * (batch + 50))), 10)
+    rows = coin_rows(count, units)
+    if layer:
+        rows = Rows.from_array(np.random.default_rng(0).standard_normal((count, units), "f4"))
+    plain = Request(gibbs_steps=1, optimizer="sgd", learning_rate=0.001)
+    request = replace(plain, hidden=units, batch_size=batch, chains=batch, updates=updates)
+    ours = partial(train, rows, request, layer)
+    peer = partial(blas_pcd, rows.take(slice(None)), request, binary=layer is None)
+    name = f"PCD-1, {_shape(units, layer)}, batch {batch:,} of {count:,} rows"
+    return Comparison(name, "BLAS", "update", ours, peer, updates, updates)
+
+
+def _shape(units: int, layer: Layer | None) -> str:
+    return f"{units:,}{' Gaussian' if layer else ''} × {units:,}"
