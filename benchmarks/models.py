@@ -8,14 +8,13 @@ from pathlib import Path
 import numpy as np
 
 from rbmcli.core.rows import Rows
-from rbmcli.io.data import read_dataset
+from rbmcli.io.data import Typing, read_dataset
 from rbmcli.io.foreign_rbm import read_foreign_rbm
 from rbmcli.rbm.model import RBM
 from rbmcli.rbm.training.batches import Weighted
 from rbmcli.rbm.training.loop import drive
 from rbmcli.rbm.training.run import Run
 from rbmcli.rbm.training.settings import Request, settle
-from rbmcli.rbm.units.categorical import Categorical
 from rbmcli.rbm.units.layer import Layer
 
 
@@ -38,10 +37,9 @@ def train(rows: Rows, request: Request, layer: Layer | None = None) -> RBM:
 
 def kunitz(data: Path) -> tuple[RBM, Rows]:
     """A model of 100 hidden units, and its sequences."""
-    rows = read_dataset(data / "protein" / "Kunitz_domain_MSA.fasta").rows
-    sites = int(rows.take(slice(1)).sum())
-    layer = Layer((Categorical(rows.units, rows.units // sites),))
-    return train(rows, Request(hidden=100, updates=3000), layer), rows
+    family = read_dataset(data / "protein" / "Kunitz_domain_MSA.fasta", typing=Typing())
+    layer = Layer.for_coding(family.coding)
+    return train(family.rows, Request(hidden=100, updates=3000), layer), family.rows
 
 
 def restless_model(visible: int, hidden: int, layer: Layer | None = None) -> RBM:
