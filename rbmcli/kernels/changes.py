@@ -6,11 +6,11 @@ import numpy as np
 from numpy import uint64 as u64
 
 from rbmcli.core.arrays import Array, Floats, Integers
-from rbmcli.kernels.jit import helper, inlined
+from rbmcli.kernels.jit import helper, inlined, spliced
 from rbmcli.kernels.simd import PANEL, differing, list_bits, load, prefetch, splat, store
 
 # With this many changes to a panel's worth of units, each row is used often enough to keep in L1.
-_BUSY = 14
+_BUSY = 22
 # Otherwise the rows in use are kept to this many panels' worth, which L2 holds.
 _L2_BAND = 16
 
@@ -28,7 +28,7 @@ class Changes(NamedTuple):
 
 def new_changes(chains: int, units: int) -> Changes:
     capacity = chains * units + PANEL
-    edges = np.empty((chains, units // PANEL + 1), np.uint32)
+    edges = np.empty((chains, -(-units // PANEL) + 1), np.uint32)
     return Changes(edges, np.empty(capacity, np.uint32), np.empty(capacity, np.float32))
 
 
@@ -57,28 +57,47 @@ def add_rows(total: Any, matrix: Array, rows: Integers, scales: Array) -> Any:
     return total
 
 
-@helper
+@spliced
 def propagate(changes: Changes, weights: Floats, fields: Floats) -> None:
-    """fields += changes @ weights, a tile at a time, so that the group shares the tile in cache.
+    """fields += changes @ weights, a panel at a time, so that the group shares it in cache."""
+    band = band_for(changes, len(fields), weights.shape[1])
+    for panel in range(len(weights)):
+        add_changes(changes, band, weights[panel], fields, panel * PANEL)
 
-    Each field takes its rows in order, so the size of the tiles does not affect the rounding.
+
+@inlined
+def band_for(changes: Changes, chains: int, units: int) -> int:
+    """How many words of units to take at a time."""
+    words, count = -(-units // PANEL), 0
+    for slot in range(chains):
+        count += changes.edges[slot, words] - changes.edges[slot, 0]
+    return 1 if chains > 2 and count * PANEL >= _BUSY * chains * units else _L2_BAND
+
+
+@helper
+def add_changes(changes: Changes, band: int, rows: Floats, fields: Floats, column: int) -> None:
+    """The panel of `fields` at `column` += changes @ rows.
+
+    Each field takes its rows in order, so the band does not affect the rounding.
     """
     edges, units, amounts = changes
     chains, width = fields.shape
-    words = weights.shape[1] // PANEL
-    busy = chains > 2 and edges[chains - 1, words] >= _BUSY * chains * words
-    band = 1 if busy else _L2_BAND
-    for panel in range(len(weights)):
-        rows = weights[panel]
-        for low in range(0, words, band):
-            high = min(low + band, words)
-            for slot in range(chains):
-                at = slot * width + panel * PANEL
-                prefetch(fields, at + width)
-                total = load(fields, at)
-                for n in range(u64(edges[u64(slot), u64(low)]), u64(edges[u64(slot), u64(high)])):
-                    total = total + amounts[n] * load(rows, units[n] * PANEL)
-                store(fields, at, total)
+    words = -(-len(rows) // PANEL)
+    for low in range(0, words, band):
+        high = min(low + band, words)
+        for slot in range(chains):
+            at = slot * width + column
+            prefetch(fields, at + width)
+            if band == 1 and words > _L2_BAND:
+                # Large layers outgrow the caches, so the next tile and list are asked for early.
+                prefetch(rows, (high * PANEL + slot % PANEL) * PANEL)
+                coming = edges[u64(min(slot + 2, chains - 1)), u64(low)]
+                prefetch(units, coming)
+                prefetch(amounts, coming)
+            total = load(fields, at)
+            for n in range(u64(edges[u64(slot), u64(low)]), u64(edges[u64(slot), u64(high)])):
+                total = total + amounts[n] * load(rows, units[n] * PANEL)
+            store(fields, at, total)
 
 
 @helper

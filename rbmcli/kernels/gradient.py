@@ -4,14 +4,15 @@ Row i of vᵀh is a sum of the hidden means of the rows where v[i] is not zero. 
 centered, applied and transposed a tile at a time, while the tile is in cache.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from numpy import float32 as f32
+from numpy import uint64 as u64
 
-from rbmcli.core.arrays import Floats, Integers
-from rbmcli.kernels.changes import add_rows, clear
+from rbmcli.core.arrays import Floats
+from rbmcli.kernels.changes import Changes, add_changes, band_for, clear, new_changes
 from rbmcli.kernels.jit import helper, inlined, spliced
+from rbmcli.kernels.layout import aligned_zeros
 from rbmcli.kernels.maths import larger
 from rbmcli.kernels.optimisers import Moments, Rule, flushed, penalty, step_for
 from rbmcli.kernels.packed import Packed
@@ -62,16 +63,17 @@ class Optimiser(NamedTuple):
 
 
 class Columns(NamedTuple):
-    """For each unit of a visible panel: the rows where it is not zero, and value × share there."""
+    """For each unit of a visible panel: the rows where it is not zero, and value × share there.
 
-    counts: Integers
-    rows: Integers
-    scales: Floats
+    `tile` takes their products with one panel of hidden means.
+    """
+
+    entries: Changes
+    tile: Floats
 
 
 def new_columns(phases: Phases) -> Columns:
-    shape = (PANEL, len(phases.shares))
-    return Columns(np.empty(PANEL, np.uint32), np.empty(shape, np.uint32), np.empty(shape, f32))
+    return Columns(new_changes(PANEL, len(phases.shares)), aligned_zeros(PANEL, PANEL))
 
 
 @helper
@@ -122,60 +124,68 @@ def step_weights(
     units = slice(panel * PANEL, (panel + 1) * PANEL)
     clear(centering.visible_shift[units])
     for hidden_panel in range(len(phases.hidden)):
-        _step_tile(model, phases, centering, moments, rule, (panel, hidden_panel), columns)
+        if centering.pairs.size:
+            pairs = centering.pairs[hidden_panel, units]
+        else:
+            pairs = columns.tile
+            _multiply(columns.entries, phases.hidden[hidden_panel], pairs)
+        _step_tile(model, centering, moments, rule, panel, hidden_panel, pairs)
         hidden_units = slice(hidden_panel * PANEL, (hidden_panel + 1) * PANEL)
         _transpose(model.to_hidden[hidden_panel, units], model.to_visible[panel, hidden_units])
 
 
-@inlined
+@spliced
 def sum_pairs(phases: Phases, centering: Centering, panel: int, columns: Columns) -> None:
     """Fill in a visible panel's `pairs`, which are laid out as the weights are."""
     for hidden_panel in range(len(phases.hidden)):
-        first = hidden_panel * centering.visible_gap.size + panel * PANEL
-        for n in range(PANEL):
-            store(centering.pairs, (first + n) * PANEL, _pairs(phases, columns, hidden_panel, n))
+        pairs = centering.pairs[hidden_panel, panel * PANEL : (panel + 1) * PANEL]
+        _multiply(columns.entries, phases.hidden[hidden_panel], pairs)
 
 
 @inlined
-def _pairs(phases: Phases, columns: Columns, hidden_panel: int, n: int) -> Any:
-    rows, scales = columns.rows[n, : columns.counts[n]], columns.scales[n, : columns.counts[n]]
-    return add_rows(splat(0), phases.hidden[hidden_panel], rows, scales)
+def _multiply(entries: Changes, hidden: Floats, pairs: Floats) -> None:
+    clear(pairs)
+    add_changes(entries, band_for(entries, len(pairs), len(hidden)), hidden, pairs, np.int64(0))
 
 
 @helper
 def list_columns(phases: Phases, panel: int, columns: Columns, centering: Centering) -> None:
-    units = slice(panel * PANEL, (panel + 1) * PANEL)
-    gap, square_gap = centering.visible_gap[units], centering.square_gap[units]
-    clear(gap)
-    clear(square_gap)
+    """It also finds the gaps of the panel's units."""
+    edges, rows, scales = columns.entries
+    count, width = phases.visible.shape
+    gap = square_gap = splat(0)
+    # The last edge of each unit moves on as its entries are written.
+    last = u64(edges.shape[1] - 1)
     for n in range(PANEL):
-        columns.counts[n] = 0
-    for row in range(len(phases.shares)):
-        values = phases.visible[row, panel * PANEL : (panel + 1) * PANEL]
-        active = differing(load(values, 0), 0)
+        edges[n, last] = n * count
+    for row in range(count):
+        for n in range(0 if row % PANEL else PANEL):
+            edges[n, row // PANEL] = edges[n, last]
+        at, share = row * width + panel * PANEL, phases.shares[row]
+        values = load(phases.visible, at)
+        gap, square_gap = gap + share * values, square_gap + share * values * values
+        active = differing(values, 0)
         while active:
-            unit = np.uint64(lowest_bit(active))
-            count = np.uint64(columns.counts[unit])
-            scale = values[unit] * phases.shares[row]
-            columns.rows[unit, count] = row
-            columns.scales[unit, count] = scale
-            columns.counts[unit] += 1
-            gap[unit] += scale
-            square_gap[unit] += scale * values[unit]
-            active &= active - np.uint64(1)
+            unit = u64(lowest_bit(active))
+            entry = edges[unit, last]
+            rows[entry] = row
+            scales[entry] = share * phases.visible[u64(row), u64(panel * PANEL) + unit]
+            edges[unit, last] = entry + 1
+            active &= active - u64(1)
+    store(centering.visible_gap, panel * PANEL, gap)
+    store(centering.square_gap, panel * PANEL, square_gap)
 
 
 @helper
 def _step_tile(
     model: Packed,
-    phases: Phases,
     centering: Centering,
     moments: Moments,
     rule: Rule,
-    tile: tuple[int, int],
-    columns: Columns,
+    panel: int,
+    hidden_panel: int,
+    pairs: Floats,
 ) -> None:
-    panel, hidden_panel = tile
     hidden_gap = load(centering.hidden_gap, hidden_panel * PANEL)
     hidden_offset = load(centering.hidden_offset, hidden_panel * PANEL)
     hidden_shift = splat(0)
@@ -183,13 +193,9 @@ def _step_tile(
         unit = panel * PANEL + n
         offset, gap = centering.visible_offset[unit], centering.visible_gap[unit]
         at = (hidden_panel * model.visible_bias.size + unit) * PANEL
-        # Both are in the shared cache at best, and the sum gives them time to arrive.
-        prefetch(model.to_hidden, at)
+        prefetch(model.to_hidden, at + model.visible_bias.size * PANEL)
         prefetch(model.to_visible[panel], (hidden_panel * PANEL + n) * PANEL)
-        if centering.pairs.size:
-            slope = load(centering.pairs, at)
-        else:
-            slope = _pairs(phases, columns, hidden_panel, n)
+        slope = load(pairs, n * PANEL)
         weights = load(model.to_hidden, at)
         slope = slope - offset * hidden_gap - gap * hidden_offset - penalty(weights, rule)
         step = step_for(slope, rule, moments, at)

@@ -84,7 +84,7 @@ class Learner:
             square_gap=gaps[1],
             hidden_gap=gaps[2],
             data_hidden=gaps[3],
-            pairs=gaps[4],
+            pairs=gaps[4].reshape(-1, visible, PANEL),
             visible_shift=aligned_zeros(visible),
             hidden_shifts=aligned_zeros(visible // PANEL, hidden),
             offset_rate=OFFSET_RATE,
