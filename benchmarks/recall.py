@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 from hopfieldkit import HopfieldNetwork
+from threadpoolctl import ThreadpoolController
 
 from benchmarks.harness import Comparison
 from rbmcli.api.hopfield import corrupt_rows, recall_rows
@@ -29,9 +30,12 @@ def comparisons(data: Path) -> Iterator[Comparison]:
     network = Network.storing(patterns, "hebb")
     peer_network = HopfieldNetwork(UNITS).fit(patterns)
 
+    pools = ThreadpoolController()
+
     def ours() -> Array:
-        results = recall_rows(network, batches, Dynamics(), seed=2)
-        return np.concatenate([result.state for _, result in results])
+        with pools.limit(limits=1, user_api="blas"):  # As in the commands.
+            results = recall_rows(network, batches, Dynamics(), seed=2)
+            return np.concatenate([result.state for _, result in results])
 
     def peer() -> Array:
         return np.array([peer_network.recall(row, seed=n) for n, row in enumerate(peer_probes)])

@@ -71,10 +71,12 @@ class Rows:
     def __len__(self) -> int:
         return len(self._stored)
 
+    def take_bits(self, indices: Integers | Sequence[int] | slice) -> Array:
+        """As bytes, from rows that are bits."""
+        return np.unpackbits(self._stored[indices], axis=1, count=self.units)
+
     def take(self, indices: Integers | Sequence[int] | slice) -> Floats:
-        stored = self._stored[indices]
-        if self._form == _BITS:
-            stored = np.unpackbits(stored, axis=1, count=self.units)
+        stored = self.take_bits(indices) if self.is_bits else self._stored[indices]
         values: Floats = stored.astype(np.float32)
         if self._form == _BYTES:
             values /= 255
@@ -94,7 +96,7 @@ class Rows:
         for start in range(0, len(self), _CHUNK):
             at = slice(start, start + _CHUNK)
             if self.is_bits:
-                total += np.unpackbits(self._stored[at], 1, self.units).sum(0, np.uint16)
+                total += self.take_bits(at).sum(0, np.uint16)
             else:
                 total += self.take(at).sum(axis=0)
         return total / len(self)

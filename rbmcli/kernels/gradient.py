@@ -19,11 +19,11 @@ from rbmcli.kernels.packed import Packed
 from rbmcli.kernels.phases import Phases
 from rbmcli.kernels.simd import (
     PANEL,
+    claim,
     differing,
     if_below,
     load,
     lowest_bit,
-    prefetch,
     splat,
     store,
     total,
@@ -193,8 +193,8 @@ def _step_tile(
         unit = panel * PANEL + n
         offset, gap = centering.visible_offset[unit], centering.visible_gap[unit]
         at = (hidden_panel * model.visible_bias.size + unit) * PANEL
-        prefetch(model.to_hidden, at + model.visible_bias.size * PANEL)
-        prefetch(model.to_visible[panel], (hidden_panel * PANEL + n) * PANEL)
+        claim(model.to_hidden, at + model.visible_bias.size * PANEL)
+        claim(model.to_visible[panel], (hidden_panel * PANEL + n) * PANEL)
         slope = load(pairs, n * PANEL)
         weights = load(model.to_hidden, at)
         slope = slope - offset * hidden_gap - gap * hidden_offset - penalty(weights, rule)

@@ -9,7 +9,7 @@ from rbmcli.kernels.maths import larger, sigmoid
 from rbmcli.kernels.packed import GROUP, Packed, Scratch, State
 from rbmcli.kernels.screen import Screen, pays
 from rbmcli.kernels.screened import redraw_screened
-from rbmcli.kernels.simd import PANEL, if_below, lane_numbers, load, store
+from rbmcli.kernels.simd import PANEL, claim, if_below, lane_numbers, load, store
 
 
 class Phases(NamedTuple):
@@ -61,6 +61,7 @@ def observe(
 def store_hidden_means(field: Floats, phases: Phases, row: int) -> None:
     """Padding keeps a zero mean, and so never gains a weight."""
     for panel in range(len(phases.hidden)):
+        claim(phases.hidden[panel], (row + 1) * PANEL)
         # A floor far below any effect keeps slow subnormal numbers out of the sums.
         means = sigmoid(larger(load(field, panel * PANEL), -30))
         real = phases.hidden_units - panel * PANEL

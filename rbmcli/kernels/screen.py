@@ -15,7 +15,7 @@ from rbmcli.kernels.jit import helper, inlined, kernel
 from rbmcli.kernels.layout import aligned_zeros
 from rbmcli.kernels.maths import exp, larger
 from rbmcli.kernels.packed import Packed
-from rbmcli.kernels.simd import PANEL, absolute, load, rounded, splat, store
+from rbmcli.kernels.simd import PANEL, absolute, claim, load, rounded, splat, store
 
 # Outside these, second looks cost more than is saved. Bounds grow as the hidden units squared.
 FEWEST_HIDDEN, MOST_HIDDEN = 128, 2048
@@ -78,6 +78,7 @@ def _fill(screen: Screen, to_visible: Floats, visible_bias: Floats) -> bool:
 def fill_panel(screen: Screen, to_visible: Floats, visible_bias: Floats, panel: int) -> None:
     weights, at, sizes = to_visible[panel], panel * PANEL, splat(0)
     for row in range(0, weights.size, PANEL):
+        claim(screen.weights[panel], row)
         sizes = sizes + absolute(load(weights, row))
     # Rounding adds at most half a step to each weight's size, and the sizes must fit 16 bits.
     step = larger(sizes, 1e-20) / (65_000 - len(weights))

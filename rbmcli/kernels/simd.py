@@ -145,14 +145,24 @@ def store(builder: Any, data: Any, offset: Any, panel: Any) -> None:
     builder.store(panel, _at(builder, data, offset), align=2)
 
 
-@_operation(types.void, types.Array, types.intp)
-def prefetch(builder: Any, data: Any, offset: Any) -> None:
-    """Start to bring a panel into cache. It may lie outside the array."""
+def _fetch(builder: Any, data: Any, offset: Any, to_write: bool) -> None:
     start = builder.bitcast(builder.gep(data, [offset]), cgutils.voidptr_t)
     signature = ir.FunctionType(ir.VoidType(), [start.type, _INT, _INT, _INT])
     function = cgutils.get_or_insert_function(builder.module, signature, "llvm.prefetch.p0")
     for line in range(0, PANEL * (2 if data.type.pointee == _SHORTS.element else 4), 64):
-        builder.call(function, [builder.gep(start, [_INT(line)]), _INT(0), _INT(3), _INT(1)])
+        builder.call(function, [builder.gep(start, [_INT(line)]), *map(_INT, (+to_write, 3, 1))])
+
+
+@_operation(types.void, types.Array, types.intp)
+def prefetch(builder: Any, data: Any, offset: Any) -> None:
+    """Start to bring a panel into cache. It may lie outside the array."""
+    _fetch(builder, data, offset, to_write=False)
+
+
+@_operation(types.void, types.Array, types.intp)
+def claim(builder: Any, data: Any, offset: Any) -> None:
+    """Prefetch a panel to write to it, which takes it away from other cores' caches."""
+    _fetch(builder, data, offset, to_write=True)
 
 
 @_operation(_panel, _panel)

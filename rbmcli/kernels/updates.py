@@ -2,7 +2,7 @@
 
 from typing import NamedTuple, TypeAlias
 
-from rbmcli.core.arrays import Floats, Integers
+from rbmcli.core.arrays import Array, Floats, Integers
 from rbmcli.kernels.gradient import (
     Centering,
     Columns,
@@ -54,12 +54,14 @@ class Lesson(NamedTuple):
     """Tasks are rows of (what, start, stop). Each update has a row of `rules`: a `Rule`'s fields.
 
     With `batches`, one for each update, the data's rows are set from them, and fresh rows too.
+    `bits` are batches as bytes, which are quicker to make. At least one of the two is empty.
     """
 
     tasks: Integers
     moves: Moves
     rules: Floats
     batches: Floats
+    bits: Array
     team: Team
 
 
@@ -69,7 +71,7 @@ def run_tasks(
 ) -> None:
     """Every thread of the team calls this, with its own `seat`, `scratch` and `columns`."""
     model, state, screen, phases, centering, optimiser = parts
-    tasks, moves, rules, batches, team = lesson
+    tasks, moves, rules, batches, bits, team = lesson
     while True:
         update, task = take_task(team, seat)
         if update == team.rounds:
@@ -80,6 +82,8 @@ def run_tasks(
             fresh, sweeps = is_data or moves.fresh, moves.filling if is_data else moves.sweeps
             if fresh and batches.size:
                 _set_rows(batches[update], state.visible, start, stop)
+            if fresh and bits.size:
+                _set_rows(bits[update], state.visible, start, stop)
             step = moves.step + update * moves.stride
             observe(model, state, screen, phases, start, stop, step, sweeps, fresh, scratch)
         elif what == FILL_SCREEN:
@@ -100,7 +104,7 @@ def run_tasks(
 
 
 @inlined
-def _set_rows(batch: Floats, visible: Floats, start: int, stop: int) -> None:
+def _set_rows(batch: Array, visible: Floats, start: int, stop: int) -> None:
     """The model's rows follow the data's, and are as many if they are set from the batch."""
     for row in range(start, stop):
         source, target = batch[row % len(batch)], visible[row]

@@ -6,14 +6,14 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from rbmcli.core.arrays import Floats, Integers
+from rbmcli.core.arrays import Array, Floats, Integers
 from rbmcli.core.rows import Rows
 from rbmcli.core.seeds import generator
 from rbmcli.rbm.units.layer import Layer
 
 _CHUNK = 1024
 _SPREAD_ROWS = 500
-_BLOCK_VALUES, _BLOCK_BATCHES = 2**20, 50
+_BLOCK_VALUES, _BLOCK_BATCHES = 2**21, 50
 
 
 @dataclass(frozen=True)
@@ -101,25 +101,31 @@ class Batches:
         self._block_size = min(max(_BLOCK_VALUES // (size * data.rows.units), 1), _BLOCK_BATCHES)
         self._block = lru_cache(maxsize=1)(self._stack)
 
-    def take_ahead(self, update: int) -> Floats:
+    def take_ahead(self, update: int) -> Array:
         """A few batches from this one on. They are made in blocks, and the last block is kept."""
         block, start = divmod(update, self._block_size)
         return self._block(block)[start:]
 
     def take(self, update: int) -> Floats:
+        return self.data.take(self._chosen(update), self.seed, "batch", update)
+
+    def _chosen(self, update: int) -> Integers | slice:
         if self.size == len(self.data):
-            return self.data.take(slice(None), self.seed, "batch", update)
+            return slice(None)
         epoch, start = divmod(update * self.size, len(self.data))
         chosen = self._order(epoch)[start : start + self.size]
         if len(chosen) < self.size:
             chosen = np.concatenate([chosen, self._order(epoch + 1)[: self.size - len(chosen)]])
-        return self.data.take(chosen, self.seed, "batch", update)
+        return chosen
 
-    def _stack(self, block: int) -> Floats:
-        batches = np.empty((self._block_size, self.size, self.data.rows.units), np.float32)
-        for number, batch in enumerate(batches, block * self._block_size):
-            batch[:] = self.take(number)
-        return batches
+    def _stack(self, block: int) -> Array:
+        updates, rows = (
+            range(block * self._block_size, (block + 1) * self._block_size),
+            self.data.rows,
+        )
+        if rows.is_bits:
+            return np.stack([rows.take_bits(self._chosen(update)) for update in updates])
+        return np.stack([self.take(update) for update in updates], dtype=np.float32)
 
     def _shuffle(self, epoch: int) -> Integers:
         rng, count = generator(self.seed, "shuffle", epoch), len(self.data)

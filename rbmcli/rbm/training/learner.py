@@ -24,7 +24,8 @@ FILLING_SWEEPS = 5
 OFFSET_RATE = 0.01
 # Each thread streams all the weights for its rows, so it needs at least this many.
 _FEWEST_ROWS_A_THREAD = 16
-_NO_RULE, _NO_BATCHES = Rule(0, 0, False, 0, 0), np.empty((0, 0, 0), np.float32)
+_NO_RULE = Rule(0, 0, False, 0, 0)
+_NO_BATCHES, _NO_BITS = (np.empty((0, 0, 0), kind) for kind in (np.float32, np.uint8))
 
 
 class Learner:
@@ -149,20 +150,20 @@ class Learner:
 
     def stream(
         self,
-        batches: Floats,
+        batches: Array,
         rules: Sequence[Rule],
         sweeps: int,
         *,
         restart: bool,
         meanwhile: Callable[[], object] = tuple,
     ) -> None:
-        """An update for each batch, none of which may lack a cell.
+        """An update for each float32 or uint8 batch, none of which may lack a cell.
 
         With `restart` the model's rows begin at each batch. One thread first calls `meanwhile`.
         """
         self._filling = 0
         moves, stages = self._moves(sweeps, restart), self._observing(sweeps) + self._stepping()
-        self._run(stages, moves, rules, np.ascontiguousarray(batches, np.float32), meanwhile)
+        self._run(stages, moves, rules, np.ascontiguousarray(batches), meanwhile)
         self._sweeps += moves.stride * len(rules)
 
     def _moves(self, sweeps: int, fresh: bool) -> updates.Moves:
@@ -194,7 +195,7 @@ class Learner:
         stages: list[updates.Stage],
         moves: updates.Moves,
         rules: Sequence[Rule] = (_NO_RULE,),
-        batches: Floats = _NO_BATCHES,
+        batches: Array = _NO_BATCHES,
         meanwhile: Callable[[], object] = tuple,
     ) -> None:
         parts = updates.Parts(
@@ -202,7 +203,8 @@ class Learner:
         )
         tasks, sizes = np.array([*chain(*stages)], np.int64), [len(stage) for stage in stages]
         team = new_team(sizes, len(rules))
-        lesson = updates.Lesson(tasks, moves, np.array(rules, np.float64), batches, team)
+        both = (_NO_BATCHES, batches) if batches.dtype == np.uint8 else (batches, _NO_BITS)
+        lesson = updates.Lesson(tasks, moves, np.array(rules, np.float64), *both, team)
 
         def join(thread: int, _stop: int) -> None:
             if thread == 0:
