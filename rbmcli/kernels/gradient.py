@@ -6,7 +6,6 @@ centered, applied and transposed a tile at a time, while the tile is in cache.
 
 from typing import NamedTuple
 
-import numpy as np
 from numpy import uint64 as u64
 
 from rbmcli.core.arrays import Floats
@@ -145,7 +144,7 @@ def sum_pairs(phases: Phases, centering: Centering, panel: int, columns: Columns
 @inlined
 def _multiply(entries: Changes, hidden: Floats, pairs: Floats) -> None:
     clear(pairs)
-    add_changes(entries, band_for(entries, len(pairs), len(hidden)), hidden, pairs, np.int64(0))
+    add_changes(entries, band_for(entries, len(pairs), len(hidden)), hidden, pairs, 0)
 
 
 @helper

@@ -19,7 +19,7 @@ def whole_panels(size: int) -> int:
 def aligned_zeros(*shape: int, dtype: DTypeLike = np.float32) -> Array:
     size = math.prod(shape) * np.dtype(dtype).itemsize
     # NumPy asks Linux for huge pages from 4 MB on. They spare the kernels many address misses.
-    boundary = _HUGE_PAGE if size >= _HUGE_PAGE / 4 else _CACHE_LINE
+    boundary = _HUGE_PAGE if size >= 0.375 * _HUGE_PAGE else _CACHE_LINE
     store = np.zeros(size + 2 * boundary, np.uint8)
     skip = -store.ctypes.data % boundary
     return store[skip : skip + size].view(dtype).reshape(shape)

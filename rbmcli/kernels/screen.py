@@ -28,7 +28,7 @@ class Screen(NamedTuple):
     """A visible unit's field is near offset + step × sum, where its sum is start + h @ weights.
 
     The true odds of the unit are within a factor of 1 + margin of those from that field.
-    `sums` has a row for each chain. It is int16, as `weights` and `start` are.
+    `sums` has a row for each chain. It is int16, as `start` is, and `weights` modulo 2^16.
     """
 
     weights: Array

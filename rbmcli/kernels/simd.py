@@ -1,9 +1,9 @@
 """Panels: 64 float32 values that kernels hold in registers and treat as one number.
 
-This is the only file that writes LLVM code. It uses generic vectors, so any processor can run it.
+Only this file and `team.py` write LLVM code. The vectors are generic, so any processor runs them.
 Panels support + − × ÷ with each other and with scalars. A panel loaded from an int16 array stays
-int16, and wraps around, until it meets a float. Offsets count elements of a contiguous array,
-whatever its shape, and are not checked.
+int16, and wraps around, until it meets a float. Floats stored to such an array wrap too. Offsets
+count elements of a contiguous array, whatever its shape, and are not checked.
 """
 
 import operator
@@ -69,7 +69,7 @@ def _converted(context: Any, builder: Any, given: Any, wanted: Any, value: Any) 
     if (given, wanted) == (_short_panel, _panel):
         return builder.sitofp(value, _VECTOR)
     if (given, wanted) == (_panel, _short_panel):
-        return builder.fptosi(value, _SHORTS)
+        return builder.trunc(builder.fptosi(value, _WORDS), _SHORTS)
     if isinstance(wanted, PanelType) and not isinstance(given, PanelType):
         return _spread(builder, context.cast(builder, value, given, wanted.lane), PANEL)
     return context.cast(builder, value, given, wanted)

@@ -70,7 +70,7 @@ def _counter(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     return builder.gep(data, [values[1]])
 
 
-@intrinsic
+@intrinsic  # type: ignore[untyped-decorator]
 def _read(_context: Any, counters: Any, _which: Any) -> Any:
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         return builder.load_atomic(_counter(context, builder, signature, values), "acquire", 8)
@@ -78,7 +78,7 @@ def _read(_context: Any, counters: Any, _which: Any) -> Any:
     return types.int64(counters, types.intp), generate
 
 
-@intrinsic
+@intrinsic  # type: ignore[untyped-decorator]
 def _raise_from(_context: Any, counters: Any, _which: Any, _old: Any) -> Any:
     """Add 1 if the counter still has the old value, and say whether it did."""
 
@@ -90,7 +90,7 @@ def _raise_from(_context: Any, counters: Any, _which: Any, _old: Any) -> Any:
     return types.boolean(counters, types.intp, types.int64), generate
 
 
-@intrinsic
+@intrinsic  # type: ignore[untyped-decorator]
 def _give_way(_context: Any) -> Any:
     def generate(_context: Any, builder: Any, _signature: Any, _values: Any) -> Any:
         kind = ir.FunctionType(ir.IntType(32), [])

@@ -38,7 +38,7 @@ def draw_bits(field: Any, key: np.uint64, offset: int) -> Any:
 @inlined
 def draw_normals(key: np.uint64, offset: int) -> Any:
     """By the Box-Muller transform. Half a turn of the sine has the spread of a whole one."""
-    angle = math.pi * (uniforms(subkey(key, 0), offset) - 0.5)
+    angle = math.pi * (uniforms(subkey(key, -1), offset) - 0.5)
     return sqrt(-2 * log(uniforms(key, offset))) * sine(angle)
 
 

@@ -5,9 +5,8 @@ import math
 import numpy as np
 
 from rbmcli.core.arrays import Floats
-from rbmcli.core.workers import share, steps_per_call
-from rbmcli.kernels.flips import hidden_gains
 from rbmcli.rbm.model import RBM
+from rbmcli.rbm.single_changes import change_gains
 from rbmcli.rbm.units.binary import softplus
 from rbmcli.rbm.units.categorical import Categorical
 
@@ -62,31 +61,3 @@ def _pseudo_log_likelihood(rbm: RBM, rows: Floats) -> float:
         (block.log_normalisers if isinstance(block, Categorical) else softplus)(gains[:, at]).sum()
         for block, at in rbm.visible.spans()
     )
-
-
-def change_gains(rbm: RBM, rows: Floats) -> Floats:
-    """The change in each row's log-probability from flipping each two-valued unit, or from
-    switching a column to each of its categories. Gaussian units get 0.
-    """
-    weights, fields = np.array(rbm.weights, np.float64, order="C"), rbm.hidden_field(rows)
-    changes, leaving = np.zeros(rows.shape), np.full(rows.shape, -1)
-    for block, at in rbm.visible.spans():
-        if isinstance(block, Categorical):
-            current = at.start + np.nonzero(rows[:, at])[1].reshape(len(rows), -1)
-            changes[:, at], leaving[:, at] = 1, current.repeat(block.width, axis=1)
-        elif (states := block.states()) is not None:
-            changes[:, at] = states.sum() - 2 * rows[:, at]
-    gains, row_work = np.empty(rows.shape), 50 * weights.size
-
-    def share_rows(first: int, count: int) -> None:
-        def job(start: int, stop: int) -> None:
-            at = slice(first + start, first + stop)
-            hidden_gains(weights, fields[at], changes[at], leaving[at], gains[at])
-
-        share(job, count, count * row_work)
-
-    stride = steps_per_call(row_work)
-    for first in range(0, len(rows), stride):
-        share_rows(first, min(stride, len(rows) - first))
-    left = np.where(leaving >= 0, rbm.visible_bias[leaving], 0)
-    return np.asarray(gains + changes * rbm.visible_bias - left)

@@ -10,9 +10,9 @@ from rbmcli.core.arrays import Array, Floats, Integers
 from rbmcli.core.progress import task
 from rbmcli.core.workers import share, steps_per_call
 from rbmcli.kernels.sequences import count_similar
-from rbmcli.rbm.fit import change_gains
 from rbmcli.rbm.inference import with_label
 from rbmcli.rbm.model import RBM
+from rbmcli.rbm.single_changes import change_gains
 from rbmcli.rbm.units.layer import Layer
 
 UNKNOWN = -1

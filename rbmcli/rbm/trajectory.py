@@ -11,7 +11,7 @@ import numpy as np
 from rbmcli.core.arrays import Array, Floats, Integers
 from rbmcli.core.errors import RbmError
 from rbmcli.core.workers import share
-from rbmcli.kernels.gibbs import Packed
+from rbmcli.kernels.packed import Packed
 from rbmcli.mcmc.chains import Sampler, chain_keys
 from rbmcli.mcmc.exchange import Exchange
 from rbmcli.mcmc.log_z import LogZ

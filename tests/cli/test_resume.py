@@ -37,10 +37,10 @@ def contents(path):
 def signal_during_update(monkeypatch, update, number):
     step = Run.step
 
-    def interrupted(run):
+    def interrupted(run, most):
         if run.update == update:
             os.kill(os.getpid(), number)
-        step(run)
+        step(run, min(most, update - run.update) if run.update < update else most)
 
     monkeypatch.setattr(Run, "step", interrupted)
 
@@ -103,7 +103,7 @@ def test_a_time_limit_holds_the_whole_schedule(run, monkeypatch):
     """On a made-up clock, where an update takes 10 ms and nothing else takes any time."""
     now, step, rates = [100.0], Run.step, []
 
-    def timed(run):
+    def timed(run, _most):
         rates.append(run.schedule.decayed("linear", run.update))
         now[0] += 0.01
         step(run)

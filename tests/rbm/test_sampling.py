@@ -70,6 +70,17 @@ def test_running_fields_match_float64_after_many_sweeps():
     assert state.visible_field[:, :131] == pytest.approx(visible_field, abs=1e-4)
 
 
+@pytest.mark.parametrize("scale", [0.01, 1])
+def test_fields_of_a_wide_layer_are_right_and_do_not_depend_on_the_tiles(scale):
+    """Many flips or few, and one chain or many, choose different tiles."""
+    rbm, keys = random_rbm(1100, 70, scale), chain_keys(0, "test", range(20))
+    many, one = (GibbsChains(pack(rbm, np.zeros(1100)), part) for part in (keys, keys[:1]))
+    many.advance(3)
+    one.advance(3)
+    assert np.array_equal(many.state.hidden_field[:1], one.state.hidden_field)
+    assert many.state.hidden_field[:, :70] == pytest.approx(rbm.hidden_field(many.rows()), abs=1e-3)
+
+
 def test_each_chain_has_its_own_temperature():
     rbm = random_rbm(4, 3)
     chains = GibbsChains(pack(rbm, np.zeros(4)), chain_keys(0, "test", range(CHAINS)))

@@ -41,14 +41,17 @@ def observed(rbm, data, model):
     return learner
 
 
-def test_a_step_is_the_centered_gradient_with_each_phase_averaged_by_its_own_count():
-    rbm, data, model = random_rbm(131, 67, scale=0.2), noise(7, 131), noise(12, 131, seed=1)
+@pytest.mark.parametrize(("rows", "dense"), [(7, False), (1100, False), (1100, True)])
+def test_a_step_is_the_centered_gradient_with_each_phase_averaged_by_its_own_count(rows, dense):
+    rbm, data, model = random_rbm(131, 67, scale=0.2), noise(rows, 131), noise(12, 131, seed=1)
+    data = 1 - data if dense else data
     learner = observed(rbm, data, model)
     offsets = data.mean(axis=0), learner.centering.hidden_offset[:67].copy()
     learner.step(PLAIN)
     gradient = reference.centered_gradient(rbm.weights, rbm.hidden_bias, data, model, *offsets)
+    rounding = 2e-6 * math.sqrt(rows / 7)  # Of float32 sums over the rows.
     for new, old, slope in zip(parameters(learner.rbm()), parameters(rbm), gradient, strict=True):
-        assert new == pytest.approx(old + 0.1 * slope, abs=2e-6)
+        assert new == pytest.approx(old + 0.1 * slope, abs=rounding)
     transposed = learner.model.to_visible.transpose(1, 0, 2).reshape(128, -1)
     assert np.array_equal(transposed[:67, :131], learner.rbm().weights.T)
 

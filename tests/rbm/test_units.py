@@ -17,6 +17,7 @@ from rbmcli.rbm.incomplete import completed
 from rbmcli.rbm.model import RBM
 from rbmcli.rbm.partition import find_log_z
 from rbmcli.rbm.sampling import rbm_sampler
+from rbmcli.rbm.single_changes import change_gains
 from rbmcli.rbm.training.batches import Weighted
 from rbmcli.rbm.training.learner import Learner
 from rbmcli.rbm.training.run import TRAINERS, Run
@@ -158,6 +159,31 @@ def test_the_exact_gradient_matches_finite_differences(name):
         return log_weights(data, *parameters).mean() - brute_log_z(states, *parameters)
 
     assert_is_gradient(slopes(rbm, data, exactly), log_likelihood, rbm, 5e-5)
+
+
+@pytest.mark.parametrize("shift", [-400, -50, 60, 400])
+def test_categories_keep_their_odds_when_all_their_fields_are_extreme(shift):
+    rbm = model("categorical")
+    shifted = replace(rbm, visible_bias=rbm.visible_bias + shift * (np.arange(8) < 3))
+    chains = rbm_sampler(shifted, Method("gibbs"), 1).start(range(8000))
+    chains.advance(30)
+    assert rows_fit(chains.rows(), rbm)
+
+
+@pytest.mark.parametrize("name", ["spin", "wide", "mixed"])
+@pytest.mark.parametrize("scale", [0.1, 30, 500])
+def test_single_changes_gain_the_difference_in_free_energy(name, scale):
+    rbm, rows = model(name, hidden=150, scale=scale), draw(model(name), 20)
+    gains = change_gains(rbm, rows)
+    for block, at in rbm.visible.spans():
+        for unit in range(at.start, at.stop):
+            changed = rows.copy()
+            if block.name == "categorical":
+                changed[:, at] = np.arange(at.start, at.stop) == unit
+            elif block.name != "gaussian":
+                changed[:, unit] = block.states().sum() - rows[:, unit]
+            expected = rbm.free_energy(rows) - rbm.free_energy(changed)
+            assert gains[:, unit] == pytest.approx(expected, abs=1e-11 * max(scale, 1))
 
 
 def test_labels_add_the_gradient_of_their_posterior():

@@ -203,8 +203,8 @@ class Learner:
         )
         tasks, sizes = np.array([*chain(*stages)], np.int64), [len(stage) for stage in stages]
         team = new_team(sizes, len(rules))
-        both = (_NO_BATCHES, batches) if batches.dtype == np.uint8 else (batches, _NO_BITS)
-        lesson = updates.Lesson(tasks, moves, np.array(rules, np.float64), *both, team)
+        floats, bits = (_NO_BATCHES, batches) if batches.dtype == np.uint8 else (batches, _NO_BITS)
+        lesson = updates.Lesson(tasks, moves, np.array(rules, np.float64), floats, bits, team)
 
         def join(thread: int, _stop: int) -> None:
             if thread == 0:
