@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 DEMO := build/demo
 DATA_FOLDER = $(or $(DATA),$(error Name the data folder, as in: make $@ DATA=path/to/data))
 
-.PHONY: demo test lint docs reference bench reproduce clean
+.PHONY: demo test lint docs reference bench limits reproduce clean
 
 demo: $(VENV)/installed-core
 	mkdir -p $(DEMO)
@@ -35,6 +35,9 @@ reference: $(VENV)/installed-dev
 
 bench: $(VENV)/installed-bench
 	$(BIN)/python -m benchmarks.run $(DATA_FOLDER) $(ONLY)
+
+limits: $(VENV)/installed-bench
+	$(BIN)/python -m benchmarks.limits $(DATA_FOLDER)
 
 reproduce: $(VENV)/installed-core
 	$(BIN)/python -m benchmarks.reproduce $(DATA_FOLDER) $(ONLY)

@@ -18,7 +18,7 @@ from rbmcli.rbm.model import RBM
 from rbmcli.rbm.sampling import rbm_sampler
 
 STANDARD_ERRORS = 6
-_FEWEST_CHAINS_TO_CHECK = 100
+_FEWEST_CHAINS_TO_CHECK = 1000
 
 
 def comparisons(data: Path) -> Iterator[Comparison]:

@@ -15,29 +15,29 @@ SETTLE_SECONDS = 0.3
 class Comparison:
     """`ours` and `peer` each do their number of items, an item being one `unit`.
 
-    `remark` is called after the timing, and its text is added to the name.
+    A peer that has been timed already is given as its seconds.
     """
 
     name: str
     peer_name: str
     unit: str
     ours: Callable[[], object]
-    peer: Callable[[], object]
+    peer: Callable[[], object] | float
     ours_items: int = 1
     peer_items: int = 1
-    warm_ups: int = 1
     rounds: int = 7
-    remark: Callable[[], str] = str
 
 
 def measure(comparison: Comparison) -> str:
-    """A row of a Markdown table."""
-    count = comparison.warm_ups + comparison.rounds
-    pairs = [(seconds(comparison.ours), seconds(comparison.peer)) for _ in range(count)]
-    ours, peer = map(statistics.median, zip(*pairs[comparison.warm_ups :], strict=True))
+    """A row of a Markdown table. The first round only warms up."""
+    sides = comparison.ours, comparison.peer
+    rounds = [
+        [seconds(side) if callable(side) else side for side in sides]
+        for _ in range(1 + comparison.rounds)
+    ]
+    ours, peer = map(statistics.median, zip(*rounds[1:], strict=True))
     ours, peer = ours / comparison.ours_items, peer / comparison.peer_items
-    name = comparison.name + comparison.remark()
-    cells = (name, comparison.unit, shown(ours), comparison.peer_name, shown(peer))
+    cells = (comparison.name, comparison.unit, shown(ours), comparison.peer_name, shown(peer))
     return f"| {' | '.join(cells)} | {peer / ours:.3g}× |"
 
 

@@ -26,11 +26,21 @@ def digits(data: Path, split: str) -> Rows:
     return read_dataset(f"{data}/mnist/binarized.h5:{split}").rows
 
 
-def train(rows: Rows, request: Request, layer: Layer | None = None) -> RBM:
-    """As `rbm train --valid-share 0` does, between reading the rows and finding log Z."""
+def new_run(rows: Rows, request: Request, layer: Layer | None = None) -> Run:
     data = Weighted.of(rows, layer=layer)
     variance = 0 if request.learning_rate else data.largest_variance()
-    run = Run(settle(request, 0, len(rows), data.layer, variance=variance), data, None)
+    return Run(settle(request, 0, len(rows), data.layer, variance=variance), data, None)
+
+
+def advance(run: Run, updates: int) -> None:
+    last = run.update + updates
+    while run.update < last:
+        run.step(last - run.update)
+
+
+def train(rows: Rows, request: Request, layer: Layer | None = None) -> RBM:
+    """As `rbm train --valid-share 0` does, between reading the rows and finding log Z."""
+    run = new_run(rows, request, layer)
     drive(run, lambda: None, math.inf, time.monotonic())
     return run.result()
 

@@ -66,21 +66,25 @@ def blas_sweeper(rbm: RBM, start: Floats) -> Sweeper:
     return sweep
 
 
-def blas_pcd(rows: Floats, request: Request, binary: bool) -> Floats:
+def blas_trainer(rows: Floats, request: Request, binary: bool) -> Callable[[int], None]:
     """Plain PCD-1 from small random weights, in five float32 matrix products an update."""
-    weights = _RANDOM.standard_normal((rows.shape[1], request.hidden), np.float32) / 100
-    visible_bias, hidden_bias = (np.zeros(size, np.float32) for size in weights.shape)
-    hidden = np.zeros((request.chains, request.hidden), np.float32)
+    first = _RANDOM.standard_normal((rows.shape[1], request.hidden), np.float32) / 100
+    shapes = *first.shape, (request.chains, request.hidden)
+    state = first, *(np.zeros(shape, np.float32) for shape in shapes)
     rate, draw = request.learning_rate / request.batch_size, _bits if binary else _normals
-    for _ in range(request.updates):
-        data = rows[_RANDOM.integers(len(rows), size=request.batch_size)]
-        model = draw(hidden @ weights.T + visible_bias)
-        up, down = (1 / (1 + np.exp(-(part @ weights + hidden_bias))) for part in (data, model))
-        weights += np.vstack([data, model]).T @ (rate * np.vstack([up, -down]))
-        visible_bias += rate * (data - model).sum(axis=0)
-        hidden_bias += rate * (up - down).sum(axis=0)
-        hidden = (_RANDOM.random(down.shape, np.float32) < down).astype(np.float32)
-    return weights
+
+    def train(updates: int) -> None:
+        weights, visible_bias, hidden_bias, hidden = state
+        for _ in range(updates):
+            data = rows[_RANDOM.integers(len(rows), size=request.batch_size)]
+            model = draw(hidden @ weights.T + visible_bias)
+            up, down = (1 / (1 + np.exp(-(part @ weights + hidden_bias))) for part in (data, model))
+            weights += np.vstack([data, model]).T @ (rate * np.vstack([up, -down]))
+            visible_bias += rate * (data - model).sum(axis=0)
+            hidden_bias += rate * (up - down).sum(axis=0)
+            hidden[:] = _RANDOM.random(down.shape, np.float32) < down
+
+    return train
 
 
 def _bits(field: Floats) -> Floats:

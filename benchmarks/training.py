@@ -7,7 +7,7 @@ from pathlib import Path
 
 from sklearn.neural_network import BernoulliRBM
 
-from benchmarks.harness import Comparison
+from benchmarks.harness import Comparison, seconds
 from benchmarks.models import digits, train
 from rbmcli.core.rows import Rows
 from rbmcli.mcmc.log_z import Effort
@@ -16,6 +16,11 @@ from rbmcli.rbm.partition import find_log_z
 from rbmcli.rbm.training.settings import Request
 
 GOAL = -105
+# Each runs for the fewest whole epochs that pass the goal on the validation rows.
+RECIPES = {
+    "defaults": Request(),
+    "`--gibbs-steps 1 --learning-rate 0.4`": Request(gibbs_steps=1, learning_rate=0.4),
+}
 PLAIN_PCD = Request(gibbs_steps=1, batch_size=100, chains=100, optimizer="sgd", learning_rate=0.02)
 
 
@@ -24,27 +29,26 @@ def comparisons(data: Path) -> Iterator[Comparison]:
     ours = partial(train, rows, replace(PLAIN_PCD, hidden=500, epochs=1))
     peer = partial(_peer(epochs=1).fit, rows.take(slice(None)))
     yield Comparison("PCD-1, MNIST, 500 hidden, batch 100", "scikit-learn", "epoch", ours, peer)
-    yield _race(rows, digits(data, "valid"), digits(data, "test"))
+    yield from _race(rows, digits(data, "valid"), digits(data, "test"))
 
 
 def _peer(epochs: int) -> BernoulliRBM:
     return BernoulliRBM(500, learning_rate=0.02, batch_size=100, n_iter=epochs, random_state=0)
 
 
-def _race(rows: Rows, valid: Rows, test: Rows) -> Comparison:
-    """Our defaults, for the fewest whole epochs that pass the goal on the validation rows."""
-    request, peer = Request(hidden=500, epochs=1), _peer(epochs=20)
-    while _log_likelihood(ours := train(rows, request), valid) < GOAL:
-        request = replace(request, epochs=request.epochs + 1)
-
-    def remark() -> str:
-        theirs = RBM.binary(peer.components_.T, peer.intercept_visible_, peer.intercept_hidden_)
-        found = (_log_likelihood(rbm, test) for rbm in (ours, theirs))
-        return " ({} epochs give {:.1f}; the peer's 20 give {:.1f})".format(request.epochs, *found)
-
-    sides = partial(train, rows, request), partial(peer.fit, rows.take(slice(None)))
-    name = f"Time to {GOAL} nats, MNIST"
-    return Comparison(name, "scikit-learn", "fit", *sides, warm_ups=0, rounds=1, remark=remark)
+def _race(rows: Rows, valid: Rows, test: Rows) -> Iterator[Comparison]:
+    """The peer takes a minute, so it runs once for all our recipes."""
+    peer, dense = _peer(epochs=20), rows.take(slice(None))
+    taken = seconds(partial(peer.fit, dense))
+    theirs = RBM.binary(peer.components_.T, peer.intercept_visible_, peer.intercept_hidden_)
+    peer_name = f"scikit-learn (20 epochs: {_log_likelihood(theirs, test):.1f})"
+    for label, recipe in RECIPES.items():
+        request = replace(recipe, hidden=500, epochs=1)
+        while _log_likelihood(ours := train(rows, request), valid) < GOAL:
+            request = replace(request, epochs=request.epochs + 1)
+        outcome = f"{request.epochs} epochs: {_log_likelihood(ours, test):.1f}"
+        name = f"Time to {GOAL} nats, {label} ({outcome})"
+        yield Comparison(name, peer_name, "fit", partial(train, rows, request), taken, rounds=3)
 
 
 def _log_likelihood(rbm: RBM, rows: Rows) -> float:
