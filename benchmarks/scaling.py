@@ -32,7 +32,15 @@ def comparisons(data: Path) -> Iterator[Comparison]:
 def _all_sizes() -> Iterator[Comparison]:
     for units in (100, 300, 1000, 3000, 10_000):
         yield _sweeps(units, 200)
-    for units, chains in ((100, 1), (10_000, 1), (1000, 1), (1000, 10), (1000, 10_000)):
+    for units, chains in (
+        (100, 1),
+        (1000, 1),
+        (2000, 1),
+        (3000, 1),
+        (10_000, 1),
+        (1000, 10),
+        (1000, 10_000),
+    ):
         yield _sweeps(units, chains)
     yield _sweeps(1000, 200, _gaussian(1000))
     for units in (100, 1000, 10_000):
@@ -47,7 +55,7 @@ def _gaussian(units: int) -> Layer:
 
 
 def _sweeps(units: int, chains: int, layer: Layer | None = None) -> Comparison:
-    sweeps = max(round(WORK / (2 * (units + 200) ** 2 * (chains + 10))), 4)
+    sweeps = max(round(WORK / (2 * (units + 200) ** 2 * (chains + 10))), 4 if chains > 1 else 16)
     name = f"Gibbs, {_shape(units, layer)}, {chains:,} chain{'s' * (chains > 1)}"
     model = restless_model(units, units, layer)
     return beside("BLAS", name, model, coin_rows(chains, units), chains, (sweeps, sweeps))

@@ -10,15 +10,14 @@ from typing import NamedTuple
 import numpy as np
 
 from rbmcli.core.arrays import Floats
-from rbmcli.kernels.changes import clear, copy, propagate, record_changes
+from rbmcli.kernels.changes import propagate
+from rbmcli.kernels.halves import redraw_hidden, redraw_visible, relist_visible
 from rbmcli.kernels.jit import helper, lean_kernel, spliced
 from rbmcli.kernels.maths import larger, softplus_excess
 from rbmcli.kernels.packed import GROUP, Packed, Scratch, State
-from rbmcli.kernels.random import subkey
 from rbmcli.kernels.screen import Screen
 from rbmcli.kernels.screened import redraw_screened
-from rbmcli.kernels.simd import PANEL, if_below, load, splat, store, total
-from rbmcli.kernels.units import draw_bits, draw_visible
+from rbmcli.kernels.simd import PANEL, if_below, load, splat, total
 
 # Running float32 fields drift, so they are summed afresh this often.
 REBUILD_EVERY = 128
@@ -78,7 +77,7 @@ def _sweep(
     step, sweeps, betas, log_weights = course
     for first in range(start, stop, GROUP):
         last = min(first + GROUP, stop)
-        if sweeps == 0:
+        if sweeps == 0:  # A literal True would make Numba compile the helper again.
             update_hidden_field(model, state, first, last, sweeps == 0, scratch)
         for n in range(sweeps):
             for chain in range(first, last if betas.size else first):
@@ -109,23 +108,9 @@ def redraw(
     scratch: Scratch,
 ) -> None:
     """Redraw both layers of a group of chains, and list the visible changes."""
-    changes, new = scratch.changes, scratch.row
-    for chain in range(first, last):
-        key = subkey(state.keys[chain], 2 * step)
-        field, beta = state.hidden_field[chain], state.betas[chain]
-        for at in range(0, field.size, PANEL):
-            store(new, at, draw_bits(beta * load(field, at), key, at))
-        if rebuild:
-            clear(state.hidden[chain])
-            copy(model.visible_bias, state.visible_field[chain])
-        record_changes(changes, chain - first, new, state.hidden[chain], model.hidden_units)
-    propagate(changes, model.to_visible, state.visible_field[first:last])
-    for chain in range(first, last):
-        key = subkey(state.keys[chain], 2 * step + 1)
-        draw_visible(
-            model.layer, state.visible_field[chain], state.betas[chain], key, new, scratch.spare_row
-        )
-        record_changes(changes, chain - first, new, state.visible[chain], state.free[chain])
+    redraw_hidden(model, state, first, last, step, rebuild, scratch)
+    propagate(scratch.changes, model.to_visible, state.visible_field[first:last])
+    redraw_visible(model, state, first, last, step, scratch)
 
 
 @helper
@@ -133,12 +118,9 @@ def update_hidden_field(
     model: Packed, state: State, first: int, last: int, rebuild: bool, scratch: Scratch
 ) -> None:
     """From the listed changes, or else from all the visible units."""
-    changes, blank = scratch.changes, scratch.row
-    for chain in range(first, last if rebuild else first):
-        copy(model.hidden_bias, state.hidden_field[chain])
-        clear(blank)
-        record_changes(changes, chain - first, state.visible[chain], blank, model.visible_units)
-    propagate(changes, model.to_hidden, state.hidden_field[first:last])
+    if rebuild:
+        relist_visible(model, state, first, last, scratch)
+    propagate(scratch.changes, model.to_hidden, state.hidden_field[first:last])
 
 
 @helper

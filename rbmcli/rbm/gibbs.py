@@ -1,17 +1,22 @@
 """Block Gibbs chains of an RBM, on the compiled kernel."""
 
+from functools import partial
+
 import numpy as np
 
 from rbmcli.core.arrays import Array, Floats
 from rbmcli.core.limits import require_memory
-from rbmcli.core.workers import share
+from rbmcli.core.workers import share, thread_count
 from rbmcli.kernels import gibbs
 from rbmcli.kernels.layout import aligned_zeros, padded, to_panels, to_words, whole_panels
-from rbmcli.kernels.packed import Packed, State, Visible, new_scratch
+from rbmcli.kernels.packed import GROUP, Packed, State, Visible, new_scratch
 from rbmcli.kernels.screen import NO_SCREEN, Screen
+from rbmcli.kernels.wide import propagate_panels, redraw_layer
 from rbmcli.mcmc.chains import Counts
 from rbmcli.rbm.model import RBM
 
+# With this many weights, half a sweep of one chain can be worth waking a thread for.
+WIDE = 2**22
 _NO_BETAS, _NO_WEIGHTS = np.empty(0, np.float32), np.empty(0)
 
 
@@ -105,7 +110,10 @@ class GibbsChains:
         self._sweep(0)
 
     def advance(self, sweeps: int) -> None:
-        if sweeps:
+        few = len(self.betas) < min(thread_count(), GROUP)
+        if few and self.model.to_hidden.size >= WIDE and not self.screen.sums.size:
+            self._sweep_by_panels(sweeps)
+        elif sweeps:
             self._sweep(sweeps)
 
     def anneal(self, betas: Floats) -> Floats:
@@ -123,6 +131,22 @@ class GibbsChains:
 
         share(job, len(self.betas), self.work / 10)
         return out
+
+    def _sweep_by_panels(self, sweeps: int) -> None:
+        """The same sweeps, with the threads sharing out the weights in place of the chains."""
+        model, state = self.model, self.state
+        scratch = new_scratch(model, len(self.betas))
+        halves = (
+            (True, model.to_visible, state.visible_field),
+            (False, model.to_hidden, state.hidden_field),
+        )
+        for step in range(self.step, self.step + sweeps):
+            rebuild = step % gibbs.REBUILD_EVERY == 0
+            for hidden, weights, fields in halves:
+                changes = redraw_layer(model, state, hidden, step, rebuild, scratch)
+                job = partial(propagate_panels, scratch.changes, weights, fields)
+                share(job, len(weights), changes * fields.shape[1])
+        self.step += sweeps
 
     def _sweep(
         self, sweeps: int, betas: Floats = _NO_BETAS, log_weights: Floats = _NO_WEIGHTS

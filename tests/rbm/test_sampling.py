@@ -132,6 +132,18 @@ def test_rows_depend_on_neither_threads_nor_batches(sampler, with_threads, monke
     assert len(np.unique(one, axis=0)) == 37
 
 
+def test_threads_that_share_the_weights_of_few_chains_give_the_same_rows(with_threads, monkeypatch):
+    monkeypatch.setattr("rbmcli.rbm.gibbs.WIDE", 1)
+    model = pack(random_rbm(200, 131, scale=0.3), np.zeros(200))
+
+    def state():
+        chains = GibbsChains(model, chain_keys(0, "test", range(2)))
+        chains.advance(150)
+        return np.hstack(chains.state[:4])
+
+    assert np.array_equal(with_threads(1, state), with_threads(3, state))
+
+
 def test_few_chains_give_a_sample_every_thin_sweeps():
     starter = rbm_sampler(random_rbm(70, 30, scale=0.3), Method(), 5)
     thinned = np.vstack(list(Drawing(starter, Plan(5, steps=10, chains=2, thin=3))))
