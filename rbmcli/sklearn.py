@@ -134,8 +134,8 @@ class BernoulliRBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
             np.full(batch, 1 / batch),
             len(self.h_samples_),
             int(self._random().randint(2**31 - 1)),
+            centered=False,  # Users' learning rates were tuned for the plain gradient.
         )
-        learner.uncenter()  # Users' learning rates were tuned for the plain gradient.
         learner.model_rows[:] = self._draw_visible(self.h_samples_)
         return learner
 
@@ -143,7 +143,7 @@ class BernoulliRBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         rule = Rule(float(self.learning_rate), 0.0, False, 0.0, 0.0)
         for batches in _batches(rows, len(learner.data_rows)):
             if fresh:
-                learner.load(batches[0], whole=True)
+                learner.load(batches[0])
                 learner.observe(1, fresh=True)
                 learner.step(rule)
             rest, fresh = batches[int(fresh) :], False

@@ -1,5 +1,8 @@
 """The arrays that the RBM kernels work on."""
 
+import os
+from functools import lru_cache
+from threading import get_ident
 from typing import NamedTuple
 
 import numpy as np
@@ -54,8 +57,13 @@ class Scratch(NamedTuple):
     words: Array
 
 
-def new_scratch(model: Packed, chains: int) -> Scratch:
+def scratch_for(model: Packed, chains: int) -> Scratch:
+    """The calling thread's own. Making one takes as long as a sweep of a small model's chains."""
     width = max(model.visible_bias.size, model.hidden_bias.size)
-    changes = new_changes(min(chains, GROUP), width)
+    return _scratch(get_ident(), width, min(chains, GROUP))
+
+
+@lru_cache(maxsize=2 * (os.cpu_count() or 1))
+def _scratch(_thread: int, width: int, chains: int) -> Scratch:
     row, spare_row = aligned_zeros(2, width + PANEL)
-    return Scratch(changes, row, spare_row, np.empty(width // PANEL, np.uint64))
+    return Scratch(new_changes(chains, width), row, spare_row, np.empty(width // PANEL, np.uint64))

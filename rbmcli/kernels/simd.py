@@ -1,6 +1,6 @@
 """Panels: 64 float32 values that kernels hold in registers and treat as one number.
 
-Only this file and `team.py` write LLVM code. The vectors are generic, so any processor runs them.
+They are generic LLVM vectors, so any processor can run them.
 Panels support + − × ÷ with each other and with scalars. A panel loaded from an int16 array stays
 int16, and wraps around, until it meets a float. Floats stored to such an array wrap too. Offsets
 count elements of a contiguous array, whatever its shape, and are not checked.

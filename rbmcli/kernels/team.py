@@ -33,9 +33,13 @@ class Team(NamedTuple):
     done: Integers
 
 
-def new_team(stage_sizes: list[int], rounds: int) -> Team:
-    ends = np.cumsum(stage_sizes)
-    stages = np.column_stack([ends - stage_sizes, ends]).repeat(stage_sizes, axis=0)
+def stage_table(sizes: list[int]) -> Integers:
+    """A team's `stages`, for stages with these numbers of tasks."""
+    ends = np.cumsum(sizes)
+    return np.column_stack([ends - sizes, ends]).repeat(sizes, axis=0)
+
+
+def new_team(stages: Integers, rounds: int) -> Team:
     return Team(stages, rounds, np.zeros(len(stages), np.int64), np.zeros(1, np.int64))
 
 

@@ -1,6 +1,8 @@
 """Training updates, as lists of tasks that a team of threads works through."""
 
-from typing import NamedTuple, TypeAlias
+import math
+from enum import IntEnum, auto
+from typing import NamedTuple
 
 from rbmcli.core.arrays import Array, Floats, Integers
 from rbmcli.kernels.gradient import (
@@ -18,11 +20,22 @@ from rbmcli.kernels.optimisers import Rule
 from rbmcli.kernels.packed import Packed, Scratch, State
 from rbmcli.kernels.phases import Phases, observe
 from rbmcli.kernels.screen import Screen, fill_panel
+from rbmcli.kernels.simd import PANEL, differing, if_below, load, store
 from rbmcli.kernels.team import Team, finish_task, take_task
 
-# What a task does to its range: of rows for OBSERVE, and of panels for the next four.
-OBSERVE, FILL_SCREEN, MEASURE_HIDDEN, SUM_PAIRS, STEP_WEIGHTS, STEP_BIASES = range(6)
-Stage: TypeAlias = list[tuple[int, int, int]]
+# In these sweeps of a data row, only its missing cells are free.
+FILLING_SWEEPS = 5
+
+
+class Stage(IntEnum):
+    """What a task does: to a range of rows for OBSERVE, and otherwise to one panel."""
+
+    FILL_SCREEN = auto()
+    OBSERVE = auto()
+    MEASURE_HIDDEN = auto()
+    SUM_PAIRS = auto()
+    STEP_WEIGHTS = auto()
+    STEP_BIASES = auto()
 
 
 class Parts(NamedTuple):
@@ -39,19 +52,17 @@ class Parts(NamedTuple):
 class Moves(NamedTuple):
     """In each update the model's rows make `sweeps` sweeps. `fresh` ones have just been set.
 
-    The data's rows make `filling` sweeps, in which only their missing cells are free. The sweeps
-    of update n are numbered from step + n × stride.
+    The sweeps of update n are numbered from step + n × stride.
     """
 
     step: int
     stride: int
     sweeps: int
     fresh: bool
-    filling: int
 
 
 class Lesson(NamedTuple):
-    """Tasks are rows of (what, start, stop). Each update has a row of `rules`: a `Rule`'s fields.
+    """Tasks are rows of (stage, start, stop). Each update has a row of `rules`: a `Rule`'s fields.
 
     With `batches`, one for each update, the data's rows are set from them, and fresh rows too.
     `bits` are batches as bytes, which are quicker to make. At least one of the two is empty.
@@ -76,26 +87,28 @@ def run_tasks(
         update, task = take_task(team, seat)
         if update == team.rounds:
             return
-        what, start, stop = tasks[task, 0], tasks[task, 1], tasks[task, 2]
-        if what == OBSERVE:
+        stage, start, stop = tasks[task, 0], tasks[task, 1], tasks[task, 2]
+        if stage == Stage.OBSERVE:
             is_data = start < phases.data_rows
-            fresh, sweeps = is_data or moves.fresh, moves.filling if is_data else moves.sweeps
+            fresh, sweeps = is_data or moves.fresh, 0 if is_data else moves.sweeps
             if fresh and batches.size:
                 _set_rows(batches[update], state.visible, start, stop)
             if fresh and bits.size:
                 _set_rows(bits[update], state.visible, start, stop)
+            if fresh and _open_gaps(state, centering.visible_offset, start, stop, is_data):
+                sweeps = FILLING_SWEEPS
             step = moves.step + update * moves.stride
             observe(model, state, screen, phases, start, stop, step, sweeps, fresh, scratch)
-        elif what == FILL_SCREEN:
+        elif stage == Stage.FILL_SCREEN:
             fill_panel(screen, model.to_visible, model.visible_bias, start)
-        elif what == MEASURE_HIDDEN:
+        elif stage == Stage.MEASURE_HIDDEN:
             measure_hidden(phases, centering, start)
-        elif what == STEP_BIASES:
+        elif stage == Stage.STEP_BIASES:
             step_biases(model, centering, optimiser, _rule(rules[update]))
         else:
-            if what == SUM_PAIRS or centering.pairs.size == 0:
+            if stage == Stage.SUM_PAIRS or centering.pairs.size == 0:
                 list_columns(phases, start, columns, centering)
-            if what == SUM_PAIRS:
+            if stage == Stage.SUM_PAIRS:
                 sum_pairs(phases, centering, start, columns)
             else:
                 rule = _rule(rules[update])
@@ -110,6 +123,22 @@ def _set_rows(batch: Array, visible: Floats, start: int, stop: int) -> None:
         source, target = batch[row % len(batch)], visible[row]
         for unit in range(source.size):
             target[unit] = source[unit]
+
+
+@inlined
+def _open_gaps(state: State, means: Floats, start: int, stop: int, is_data: bool) -> bool:
+    """Start missing cells at their means. In the data's rows, free only them, and say if any is."""
+    found = False
+    for row in range(start, stop):
+        for word in range(state.free.shape[1]):
+            values, at = load(state.visible[row], word * PANEL), word * PANEL
+            missing = differing(values, values)
+            if missing:
+                store(state.visible[row], at, if_below(values, math.inf, values, load(means, at)))
+                found = is_data
+            if is_data:
+                state.free[row, word] = missing
+    return found
 
 
 @inlined

@@ -9,7 +9,7 @@ from rbmcli.core.limits import require_memory
 from rbmcli.core.workers import share, thread_count
 from rbmcli.kernels import gibbs
 from rbmcli.kernels.layout import aligned_zeros, padded, to_panels, to_words, whole_panels
-from rbmcli.kernels.packed import GROUP, Packed, State, Visible, new_scratch
+from rbmcli.kernels.packed import GROUP, Packed, State, Visible, scratch_for
 from rbmcli.kernels.screen import NO_SCREEN, Screen
 from rbmcli.kernels.wide import propagate_panels, redraw_layer
 from rbmcli.mcmc.chains import Counts
@@ -135,7 +135,7 @@ class GibbsChains:
     def _sweep_by_panels(self, sweeps: int) -> None:
         """The same sweeps, with the threads sharing out the weights in place of the chains."""
         model, state = self.model, self.state
-        scratch = new_scratch(model, len(self.betas))
+        scratch = scratch_for(model, len(self.betas))
         halves = (
             (True, model.to_visible, state.visible_field),
             (False, model.to_hidden, state.hidden_field),
@@ -156,7 +156,7 @@ class GibbsChains:
         sweep = gibbs.sweep_screened if self.screen.sums.size else gibbs.sweep
 
         def job(start: int, stop: int) -> None:
-            scratch = new_scratch(self.model, stop - start)
+            scratch = scratch_for(self.model, stop - start)
             sweep(self.model, self.state, self.screen, start, stop, course, scratch)
 
         share(job, len(self.betas), self.work * max(sweeps, 1))

@@ -15,6 +15,7 @@ UPDATES = 70
 
 def new_run(method, hidden, bits=True):
     values = np.random.default_rng(0).random((250, 131))
+    values[::97, 5] = np.nan
     data = Weighted.of(Rows.from_array(values < 0.3 if bits else values))
     request = Request(
         method=method, hidden=hidden, gibbs_steps=2, batch_size=37, momentum=0.5, updates=UPDATES
@@ -27,12 +28,12 @@ def saved(run):
 
 
 @pytest.mark.parametrize("method", ["cd", "pcd"])
-@pytest.mark.parametrize(("hidden", "bits"), [(20, False), (130, True)])
+@pytest.mark.parametrize(("hidden", "bits"), [(20, False), (130, False), (130, True)])
 @pytest.mark.parametrize("threads", [1, 2, 5])
 def test_streamed_updates_equal_single_ones(method, hidden, bits, threads, with_threads):
     single, streamed = new_run(method, hidden, bits), new_run(method, hidden, bits)
     for update in range(UPDATES):
-        with_threads(1, lambda n=update: single.learn(single.batches.take(n), whole=True))
+        with_threads(1, lambda n=update: single.learn(single.batches.take(n)))
     calls = 0
     while streamed.update < UPDATES:
         with_threads(threads, lambda: streamed.step(UPDATES - streamed.update))
@@ -43,11 +44,11 @@ def test_streamed_updates_equal_single_ones(method, hidden, bits, threads, with_
 
 def test_the_screen_does_not_change_what_is_learnt():
     screened, plain = new_run("pcd", 130), new_run("pcd", 130)
-    plain.learner._screen = NO_SCREEN
+    plain.learner._crew.parts = plain.learner._crew.parts._replace(screen=NO_SCREEN)
     for run in (screened, plain):
         run.step()
         run.step(3)
-    assert screened.learner._screen.sums.any()
+    assert screened.learner._crew.parts.screen.sums.any()
     assert saved(screened) == saved(plain)
 
 

@@ -57,7 +57,7 @@ class UpDown(Run):
         rng = generator(self.settings.seed, "up-down", self.update)
         wake = updown.wake_states(self.links, rows, rng)
         rate = self._link_rate * self.schedule.decayed(self.settings.decay, self.update)
-        self.learn(np.hstack([wake[-1], labels]), whole=False)
+        self.learn(np.hstack([wake[-1], labels]))
         moves: list[list[tuple[Floats, Floats, float]]] = [[], []]
         jobs = partial(self._wake_sleep_moves, wake, rng), partial(self._label_moves, rows, labels)
 

@@ -2,7 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 import numpy as np
 
@@ -39,11 +39,6 @@ class Weighted:
 
     def __len__(self) -> int:
         return len(self.rows)
-
-    @cached_property
-    def is_whole(self) -> bool:
-        """Whether no cell is missing."""
-        return self.rows.is_bits or not any(np.isnan(chunk).any() for chunk in self.rows.chunks())
 
     def split(self, count: int, seed: int) -> tuple["Weighted", "Weighted"]:
         """All but `count` random rows, and those."""

@@ -101,8 +101,8 @@ class Run:
     def step(self, most: int = 1) -> None:
         """Make one update, or up to `most` if that is quicker. The result is the same."""
         learner, trainer, update = self.learner, self.trainer, self.update
-        if not (update and trainer.streams and learner.can_stream and self.data.is_whole):
-            self.learn(self.batches.take(update), self.data.is_whole)
+        if not (update and trainer.streams and learner.can_stream):
+            self.learn(self.batches.take(update))
             return
         batches = self.batches.take_ahead(update)[: min(most, steps_per_call(trainer.work))]
         end = update + len(batches)
@@ -115,9 +115,9 @@ class Run:
         )
         self.update = end
 
-    def learn(self, rows: Array, whole: bool) -> None:
-        """One update from these rows, which are `whole` if none can lack a cell."""
-        self.learner.load(rows, whole)
+    def learn(self, rows: Array) -> None:
+        """One update from these rows."""
+        self.learner.load(rows)
         self.trainer.observe(self.update)
         self.learner.step(self._rule(self.update))
         self.update += 1
