@@ -18,7 +18,7 @@ from rbmcli.rbm.model import RBM
 from rbmcli.rbm.sampling import rbm_sampler
 
 STANDARD_ERRORS = 6
-_FEWEST_CHAINS_TO_CHECK = 1000
+_FEWEST_CHAINS_TO_CHECK = 200
 
 
 def comparisons(data: Path) -> Iterator[Comparison]:
@@ -45,13 +45,17 @@ def beside(
         return np.vstack(list(Drawing(sampler, Plan(chains, steps, chains, thin=1))))
 
     if chains >= _FEWEST_CHAINS_TO_CHECK:
-        _check_equal_means(name, ours(sweeps[1]), peer(sweeps[1]))
+        _check_alike(name, start.take(slice(chains)), ours(sweeps[1]), peer(sweeps[1]))
     sides = partial(ours, sweeps[0]), partial(peer, sweeps[1])
     return Comparison(name, peer_name, "chain sweep", *sides, *(chains * n for n in sweeps))
 
 
-def _check_equal_means(name: str, ours: Floats, peer: Floats) -> None:
-    """Of each unit. The added term allows for units that are almost never on."""
+def _check_alike(name: str, start: Floats, ours: Floats, peer: Floats) -> None:
+    """In each unit's mean, and in how far the chains have moved.
+
+    The term added to the standard errors allows for units that are almost never on.
+    """
+    ours, peer = (np.column_stack([rows, abs(rows - start).sum(axis=1)]) for rows in (ours, peer))
     spread = np.sqrt((ours.var(axis=0) + peer.var(axis=0)) / len(ours)) + 1 / len(ours)
     if (abs(ours.mean(axis=0) - peer.mean(axis=0)) > STANDARD_ERRORS * spread).any():
-        raise RuntimeError(f"{name}: the peer's samples have other means than ours.")
+        raise RuntimeError(f"{name}: the peer's samples differ from ours.")

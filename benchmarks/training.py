@@ -43,9 +43,12 @@ def _race(rows: Rows, valid: Rows, test: Rows) -> Iterator[Comparison]:
     theirs = RBM.binary(peer.components_.T, peer.intercept_visible_, peer.intercept_hidden_)
     peer_name = f"scikit-learn (20 epochs: {_log_likelihood(theirs, test):.1f})"
     for label, recipe in RECIPES.items():
-        request = replace(recipe, hidden=500, epochs=1)
-        while _log_likelihood(ours := train(rows, request), valid) < GOAL:
-            request = replace(request, epochs=request.epochs + 1)
+        for epochs in range(1, peer.n_iter + 1):
+            request = replace(recipe, hidden=500, epochs=epochs)
+            if _log_likelihood(ours := train(rows, request), valid) >= GOAL:
+                break
+        else:
+            raise RuntimeError(f"Training with {label} never reached {GOAL} nats.")
         outcome = f"{request.epochs} epochs: {_log_likelihood(ours, test):.1f}"
         name = f"Time to {GOAL} nats, {label} ({outcome})"
         yield Comparison(name, peer_name, "fit", partial(train, rows, request), taken, rounds=3)

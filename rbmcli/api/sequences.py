@@ -25,6 +25,7 @@ from rbmcli.rbm.sequences_couplings import (
     product_corrected,
     signed_couplings,
 )
+from rbmcli.rbm.single_changes import SingleChanges
 
 log = logging.getLogger(__name__)
 
@@ -69,14 +70,17 @@ def mutations(model: Model[RBM], batches: Iterable[Batch]) -> Iterator[Records]:
     """Every change of one site of each row, with the exact change in its log-probability."""
     spelling = _Spelling.of(model, fewest=1)
     stride = max(1, _RECORDS_AT_ONCE // len(spelling.values))
+    changes = SingleChanges(model.machine)
     with task("mutating", None, "rows") as progress:
         for batch in batches:
             for first in range(0, len(batch.values), stride):
-                yield _mutations(model, spelling, batch, slice(first, first + stride))
+                yield _mutations(model, changes, spelling, batch, slice(first, first + stride))
                 progress.update(len(batch.values[first : first + stride]))
 
 
-def _mutations(model: Model[RBM], spelling: _Spelling, batch: Batch, part: slice) -> Records:
+def _mutations(
+    model: Model[RBM], changes: SingleChanges, spelling: _Spelling, batch: Batch, part: slice
+) -> Records:
     sites, rows, first = spelling.sites, batch.values[part], batch.start + part.start + 1
     current = sites.current(rows)
     for row, site in np.argwhere(current == UNKNOWN)[:1]:
@@ -84,7 +88,7 @@ def _mutations(model: Model[RBM], spelling: _Spelling, batch: Batch, part: slice
             f"Row {first + row}, column {spelling.numbers[site]} is a grey level, so it has no "
             "single change. Give black and white rows, or train with --binarize."
         )
-    gains = mutation_gains(model.machine, rows, model.coding.label_units)
+    gains = mutation_gains(changes, rows, model.coding.label_units)
     row, state = np.nonzero(current[:, sites.owners] != np.arange(len(sites.owners)))
     site = sites.owners[state]
     columns = (

@@ -19,7 +19,7 @@ from rbmcli.kernels.simd import PANEL, absolute, claim, load, rounded, splat, st
 
 # Outside these, second looks cost more than is saved. Bounds grow as the hidden units squared.
 FEWEST_HIDDEN, MOST_HIDDEN = 2 * PANEL, 32 * PANEL
-WIDEST_MEAN_MARGIN = 0.15
+WIDEST_MEAN_MARGIN = 0.12
 # Covers the float32 rounding of a field, relative to the sum of its terms' sizes.
 _SLACK = 1e-5
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from rbmcli.core.arrays import Floats
 from rbmcli.rbm.model import RBM
-from rbmcli.rbm.single_changes import change_gains
+from rbmcli.rbm.single_changes import SingleChanges
 from rbmcli.rbm.units.binary import softplus
 from rbmcli.rbm.units.categorical import Categorical
 
@@ -20,6 +20,8 @@ class Fit:
     def __init__(self, rbm: RBM) -> None:
         self.rbm = rbm
         self.rows = 0
+        # The conditionals of Gaussian units have no closed form, so they have no pseudo-likelihood.
+        self._changes = None if rbm.visible.precisions.any() else SingleChanges(rbm)
         self.free_energy = self.pseudo_log_likelihood = self.squared_error = self._own_energy = 0.0
         self._visible = np.zeros(rbm.units)
         self._lowest, self._highest = np.ones(rbm.hidden_units), np.zeros(rbm.hidden_units)
@@ -28,7 +30,9 @@ class Fit:
         hidden = self.rbm.hidden_means(rows)
         self.rows += len(rows)
         self.free_energy += self.rbm.free_energy(rows).sum()
-        self.pseudo_log_likelihood += _pseudo_log_likelihood(self.rbm, rows)
+        self.pseudo_log_likelihood += (
+            _pseudo_log_likelihood(self._changes, rows) if self._changes else math.nan
+        )
         self._own_energy += self.rbm.visible.base.own_energy(rows).sum()
         self.squared_error += ((self.rbm.visible_means(hidden) - rows) ** 2).mean(axis=1).sum()
         self._visible += rows.sum(axis=0)
@@ -52,12 +56,9 @@ class Fit:
         return float(mean @ bias - self._own_energy / self.rows - layer.log_normaliser(bias))
 
 
-def _pseudo_log_likelihood(rbm: RBM, rows: Floats) -> float:
-    """NaN with Gaussian units, whose conditionals have no closed form."""
-    if rbm.visible.precisions.any():
-        return math.nan
-    gains = change_gains(rbm, rows)
+def _pseudo_log_likelihood(changes: SingleChanges, rows: Floats) -> float:
+    gains = changes.gains(rows)
     return -sum(
         (block.log_normalisers if isinstance(block, Categorical) else softplus)(gains[:, at]).sum()
-        for block, at in rbm.visible.spans()
+        for block, at in changes.rbm.visible.spans()
     )

@@ -11,8 +11,7 @@ from rbmcli.core.progress import task
 from rbmcli.core.workers import share, steps_per_call
 from rbmcli.kernels.sequences import count_similar
 from rbmcli.rbm.inference import with_label
-from rbmcli.rbm.model import RBM
-from rbmcli.rbm.single_changes import change_gains
+from rbmcli.rbm.single_changes import SingleChanges
 from rbmcli.rbm.units.layer import Layer
 
 UNKNOWN = -1
@@ -84,16 +83,16 @@ def identity_weights(letters: Array, identity: float) -> Floats:
     return np.asarray(1 / similar)
 
 
-def mutation_gains(rbm: RBM, rows: Floats, label_units: int = 0) -> Floats:
-    """`change_gains`, for rows whose label, in the last units, may be missing and is summed out."""
-    unlabelled = np.isnan(rows[:, -1])
+def mutation_gains(changes: SingleChanges, rows: Floats, label_units: int = 0) -> Floats:
+    """The gains of rows whose label, in the last units, may be missing and is summed out."""
+    rbm, unlabelled = changes.rbm, np.isnan(rows[:, -1])
     gains = np.empty(rows.shape)
     if not unlabelled.all():
-        gains[~unlabelled] = change_gains(rbm, rows[~unlabelled])
+        gains[~unlabelled] = changes.gains(rows[~unlabelled])
     if unlabelled.any():
         guesses = [with_label(rbm, rows[unlabelled], label) for label in np.eye(label_units)]
         joint = np.array([-rbm.free_energy(guess) for guess in guesses])
         posterior = joint - np.logaddexp.reduce(joint)
-        each = np.array([change_gains(rbm, guess) for guess in guesses])
+        each = np.array([changes.gains(guess) for guess in guesses])
         gains[unlabelled] = np.logaddexp.reduce(posterior[..., None] + each)
     return gains

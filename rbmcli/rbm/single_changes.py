@@ -13,41 +13,56 @@ from rbmcli.rbm.units.categorical import Categorical
 _WIDEST_EXPONENT = 700
 
 
-def change_gains(rbm: RBM, rows: Floats) -> Floats:
-    """The change in each row's log-probability from flipping each two-valued unit, or from
-    switching a column to each of its categories. Gaussian units get 0.
+class SingleChanges:
+    """Row i of its tables is for unit i rising, row units + i for it falling, and the last for
+    no move. A change is two of these rows, since one category falls as another rises.
     """
-    gaps, picks = _moves(rbm, rows)
-    shifts = _signed(gaps[:, None] * rbm.weights)
-    linear = _signed(gaps * rbm.visible_bias)[picks].sum(axis=2)
-    fields, reach = rbm.hidden_field(rows), 2 * max(shifts.max(), 1)
-    if reach > _WIDEST_EXPONENT:
+
+    def __init__(self, rbm: RBM) -> None:
+        self.rbm, gaps = rbm, np.zeros(rbm.units)
+        for block, at in rbm.visible.spans():
+            if (states := block.states()) is not None:
+                gaps[at] = np.ptp(states)
+        self._linear = _signed(gaps, rbm.visible_bias[:, None])[:, 0]
+        self._table = _signed(gaps, rbm.weights)
+        self._run = int(_WIDEST_EXPONENT / (2 * max(self._table.max(), 1)))
+        if self._run:
+            np.exp(self._table, out=self._table)
+
+    def gains(self, rows: Floats) -> Floats:
+        """The change in each row's log-probability from flipping each two-valued unit, or from
+        switching a column to each of its categories. Gaussian units get 0.
+        """
+        fields, picks = self.rbm.hidden_field(rows), self._picks(rows)
+        linear = self._linear[picks[..., 0]] + self._linear[picks[..., 1]]
+        if self._run:
+            return np.asarray(linear + _hidden_gains(Odds(self._table, self._run), fields, picks))
+        # The weights are too large for their exponentials, so the table still holds the weights.
         gains = [
-            softplus(field + shifts[pairs].sum(axis=1)).sum(axis=1) - softplus(field).sum()
+            softplus(field + self._table[pairs].sum(axis=1)).sum(axis=1) - softplus(field).sum()
             for field, pairs in zip(fields, picks, strict=True)
         ]
         return np.asarray(linear + gains)
-    odds = Odds(np.exp(shifts, out=shifts), int(_WIDEST_EXPONENT / reach))
-    return np.asarray(linear + _hidden_gains(odds, fields, picks))
+
+    def _picks(self, rows: Floats) -> Integers:
+        count = self.rbm.units
+        units, picks = np.arange(count), np.full((*rows.shape, 2), 2 * count, np.int32)
+        for block, at in self.rbm.visible.spans():
+            if isinstance(block, Categorical):
+                current = at.start + np.nonzero(rows[:, at])[1].reshape(len(rows), -1)
+                picks[:, at, 0] = units[at]
+                picks[:, at, 1] = count + current.repeat(block.width, axis=1)
+            else:
+                picks[:, at, 0] = units[at] + count * (rows[:, at] > 0)
+        return picks
 
 
-def _signed(values: Floats) -> Floats:
-    """Row i is for unit i rising, row units + i for it falling, and the last for no move."""
-    return np.ascontiguousarray(np.concatenate([values, -values, np.zeros_like(values[:1])]))
-
-
-def _moves(rbm: RBM, rows: Floats) -> tuple[Floats, Integers]:
-    """How far each unit moves, and the two rows of `_signed` that make up each change."""
-    units, gaps = np.arange(rbm.units), np.zeros(rbm.units)
-    picks = np.full((*rows.shape, 2), 2 * rbm.units, np.int32)
-    for block, at in rbm.visible.spans():
-        if isinstance(block, Categorical):
-            current = at.start + np.nonzero(rows[:, at])[1].reshape(len(rows), -1)
-            gaps[at], picks[:, at, 0] = 1, units[at]
-            picks[:, at, 1] = rbm.units + current.repeat(block.width, axis=1)
-        elif (states := block.states()) is not None:
-            gaps[at], picks[:, at, 0] = np.ptp(states), units[at] + rbm.units * (rows[:, at] > 0)
-    return gaps, picks
+def _signed(gaps: Floats, values: Floats) -> Floats:
+    table = np.zeros((2 * len(values) + 1, values.shape[1]))
+    rising, falling = np.split(table[:-1], 2)
+    np.multiply(gaps[:, None], values, out=rising)
+    np.negative(rising, out=falling)
+    return table
 
 
 def _hidden_gains(odds: Odds, fields: Floats, picks: Integers) -> Floats:

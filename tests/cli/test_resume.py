@@ -103,10 +103,11 @@ def test_a_time_limit_holds_the_whole_schedule(run, monkeypatch):
     """On a made-up clock, where an update takes 10 ms and nothing else takes any time."""
     now, step, rates = [100.0], Run.step, []
 
-    def timed(run, _most):
-        rates.append(run.schedule.decayed("linear", run.update))
-        now[0] += 0.01
-        step(run)
+    def timed(run, most):
+        first, rate = run.update, run.schedule.decayed("linear", run.update)
+        step(run, most)
+        rates.extend([rate] * (run.update - first))
+        now[0] += 0.01 * (run.update - first)
 
     monkeypatch.setattr(Run, "step", timed)
     monkeypatch.setattr(time, "monotonic", lambda: now[0])

@@ -9,6 +9,7 @@ from scipy.special import logsumexp
 from rbmcli.rbm.model import RBM
 from rbmcli.rbm.sequences import Sites, identity_weights, mutation_gains
 from rbmcli.rbm.sequences_couplings import coupling_norms, product_corrected, signed_couplings
+from rbmcli.rbm.single_changes import SingleChanges
 from rbmcli.rbm.units.binary import Binary
 from rbmcli.rbm.units.categorical import Categorical
 from rbmcli.rbm.units.layer import Layer
@@ -77,6 +78,6 @@ def test_a_missing_label_is_summed_out_of_mutations():
     rbm = model(Binary(2), Categorical(3, 3))
     log_p = enumerated(rbm)[1]
     rows = np.array([[0, 1, np.nan, np.nan, np.nan], [0, 1, 0, 0, 1]])
-    gains = mutation_gains(rbm, rows, label_units=3)
+    gains = mutation_gains(SingleChanges(rbm), rows, label_units=3)
     for found, table in zip(gains, (logsumexp(log_p, axis=2), log_p[..., 2]), strict=True):
         assert found[:2] == pytest.approx([table[1, 1] - table[0, 1], table[0, 0] - table[0, 1]])

@@ -17,7 +17,7 @@ from rbmcli.rbm.incomplete import completed
 from rbmcli.rbm.model import RBM
 from rbmcli.rbm.partition import find_log_z
 from rbmcli.rbm.sampling import rbm_sampler
-from rbmcli.rbm.single_changes import change_gains
+from rbmcli.rbm.single_changes import SingleChanges
 from rbmcli.rbm.training.batches import Weighted
 from rbmcli.rbm.training.learner import Learner
 from rbmcli.rbm.training.run import TRAINERS, Run
@@ -174,7 +174,7 @@ def test_categories_keep_their_odds_when_all_their_fields_are_extreme(shift):
 @pytest.mark.parametrize("scale", [0.1, 30, 500])
 def test_single_changes_gain_the_difference_in_free_energy(name, scale):
     rbm, rows = model(name, hidden=150, scale=scale), draw(model(name), 20)
-    gains = change_gains(rbm, rows)
+    gains = SingleChanges(rbm).gains(rows)
     for block, at in rbm.visible.spans():
         for unit in range(at.start, at.stop):
             changed = rows.copy()

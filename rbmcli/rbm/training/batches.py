@@ -93,11 +93,12 @@ class Batches:
         self.data, self.size, self.seed = data, size, seed
         self.shares = data.shares if size == len(data) else np.full(size, 1 / size)
         self._order = lru_cache(maxsize=2)(self._shuffle)
-        self._block_size = min(max(_BLOCK_VALUES // (size * data.rows.units), 1), _BLOCK_BATCHES)
+        self._block_size = min(_BLOCK_VALUES // (size * data.rows.units), _BLOCK_BATCHES)
+        self.are_small = self._block_size > 0
         self._block = lru_cache(maxsize=1)(self._stack)
 
     def take_ahead(self, update: int) -> Array:
-        """A few batches from this one on. They are made in blocks, and the last block is kept."""
+        """A few small batches from this one on. They are made in blocks, and the last is kept."""
         block, start = divmod(update, self._block_size)
         return self._block(block)[start:]
 

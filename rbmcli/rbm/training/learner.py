@@ -11,7 +11,7 @@ from rbmcli.kernels import gradient, phases
 from rbmcli.kernels.labels import contrast_labels
 from rbmcli.kernels.layout import aligned_zeros, from_panels, padded, to_panels
 from rbmcli.kernels.optimisers import Moments, Rule
-from rbmcli.kernels.screen import blank_screen
+from rbmcli.kernels.screen import NO_SCREEN, blank_screen
 from rbmcli.kernels.simd import PANEL
 from rbmcli.kernels.updates import FILLING_SWEEPS, Moves, Parts, Stage
 from rbmcli.mcmc.chains import chain_keys
@@ -20,6 +20,8 @@ from rbmcli.rbm.model import RBM
 from rbmcli.rbm.training.crew import Crew
 
 OFFSET_RATE = 0.01
+# Rounding the weights, at every update, costs as much as this many sweeps of a chain save.
+_SWEEPS_WORTH_A_SCREEN = 64
 _OBSERVING = (Stage.FILL_SCREEN, Stage.OBSERVE)
 _STEPPING = (Stage.MEASURE_HIDDEN, Stage.STEP_WEIGHTS, Stage.STEP_BIASES)
 
@@ -31,6 +33,7 @@ class Learner:
     For each update, `load` a batch and perhaps set `model_rows`, then `observe` and `step`.
     Or `stream` makes many updates in one call, with the same result.
     `label_weight` scales an added gradient of log p(label | the rest).
+    `sweeps` is how many the model's rows are expected to make in an update.
     """
 
     def __init__(
@@ -41,6 +44,8 @@ class Learner:
         model_rows: int,
         seed: int,
         label_weight: float = 0,
+        *,
+        sweeps: int = 1,
         centered: bool = True,
     ) -> None:
         assert start.base_bias is not None
@@ -89,7 +94,8 @@ class Learner:
         )
         sizes = (model.to_hidden.size, visible, hidden, visible)
         self.optimiser = gradient.Optimiser(*(Moments(*aligned_zeros(2, size)) for size in sizes))
-        screen = blank_screen(model).for_chains(rows)
+        screened = model_rows * sweeps >= _SWEEPS_WORTH_A_SCREEN
+        screen = (blank_screen(model) if screened else NO_SCREEN).for_chains(rows)
         self._crew = Crew(
             Parts(model, self.state, screen, self.phases, self.centering, self.optimiser)
         )

@@ -83,7 +83,13 @@ class Run:
         start = initial_rbm(data.layer, mean, len(data), settings)
         model_rows, shares = kind.model_rows(settings, start), self.batches.shares
         self.learner = Learner(
-            start, mean, shares, model_rows, settings.seed, settings.label_weight
+            start,
+            mean,
+            shares,
+            model_rows,
+            settings.seed,
+            settings.label_weight,
+            sweeps=settings.gibbs_steps * kind.streams,
         )
         self.trainer = kind(self.learner, settings)
         self.schedule = Schedule(0, settings.updates, settings.time_limit)
@@ -101,7 +107,7 @@ class Run:
     def step(self, most: int = 1) -> None:
         """Make one update, or up to `most` if that is quicker. The result is the same."""
         learner, trainer, update = self.learner, self.trainer, self.update
-        if not (update and trainer.streams and learner.can_stream):
+        if not (update and trainer.streams and learner.can_stream and self.batches.are_small):
             self.learn(self.batches.take(update))
             return
         batches = self.batches.take_ahead(update)[: min(most, steps_per_call(trainer.work))]

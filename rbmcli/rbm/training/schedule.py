@@ -13,6 +13,7 @@ DECAYS: dict[str, Callable[[float], float]] = {
 }
 MOST_MARKS = 20
 _FEWEST_UPDATES_A_MARK = 150
+_LONGEST_STRETCH = 0.005  # as a share of the time limit
 
 
 @dataclass
@@ -41,6 +42,9 @@ class Schedule:
 
     def until_mark(self, update: int, most: int) -> int:
         """How many updates can be made, up to `most`, before the count reaches another mark."""
+        if self.seconds:  # The clock is read only between such stretches, so they must be short.
+            pace = (update - self.first) / self.share_of_time if self.share_of_time else 0
+            most = min(most, max(int(_LONGEST_STRETCH * pace), 1))
         return 1 + bisect_right(
             range(update + 1, update + most), self.marks_reached(update), key=self.marks_reached
         )
