@@ -1,6 +1,6 @@
 """Fields kept up to date by adding only the weight rows of the units that changed."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy import uint64 as u64
@@ -47,14 +47,6 @@ def record_changes(changes: Changes, slot: int, new: Floats, state: Floats, free
         value = new[unit]
         amounts[n] = value - state[unit]
         state[unit] = value
-
-
-@inlined
-def add_rows(total: Any, matrix: Array, rows: Integers, scales: Array) -> Any:
-    """The panel total + scales @ matrix[rows]."""
-    for n in range(rows.size):
-        total = total + scales[n] * load(matrix, rows[n] * PANEL)
-    return total
 
 
 @spliced

@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from rbmcli.core.arrays import Array, Floats, Integers
-from rbmcli.kernels.changes import add_rows
 from rbmcli.kernels.jit import helper, inlined, kernel
 from rbmcli.kernels.random import subkey
 from rbmcli.kernels.simd import PANEL, load, splat, store
@@ -96,4 +95,7 @@ def _visit_sites(graph: Graph, state: State, panel: int, step: int, scratch: Flo
 @inlined
 def _add_bonds(field: Any, graph: Graph, spins: Floats, site: int, start: int, stop: int) -> Any:
     values, columns = graph.values[graph.starts[site] :], graph.columns[graph.first[site] :]
-    return add_rows(field, spins, columns[start:stop], values[start:stop])
+    columns, values = columns[start:stop], values[start:stop]
+    for n in range(columns.size):
+        field = field + values[n] * load(spins, columns[n] * PANEL)
+    return field

@@ -115,10 +115,8 @@ class Batches:
         return chosen
 
     def _stack(self, block: int) -> Array:
-        updates, rows = (
-            range(block * self._block_size, (block + 1) * self._block_size),
-            self.data.rows,
-        )
+        rows, first = self.data.rows, block * self._block_size
+        updates = range(first, first + self._block_size)
         if rows.is_bits:
             return np.stack([rows.take_bits(self._chosen(update)) for update in updates])
         return np.stack([self.take(update) for update in updates], dtype=np.float32)

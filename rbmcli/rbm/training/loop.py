@@ -49,12 +49,9 @@ def drive(
                     _require_sane(run)
                     checkpoint()
                     saved = time.monotonic()
+                until_check = _CHECK_EVERY - run.update % _CHECK_EVERY
                 with interrupts.held():
-                    run.step(
-                        run.schedule.until_mark(
-                            run.update, _CHECK_EVERY - run.update % _CHECK_EVERY
-                        )
-                    )
+                    run.step(run.schedule.until_mark(run.update, until_check))
                 clock.tick()
                 if run.update % _CHECK_EVERY == 0:
                     _require_sane(run)
