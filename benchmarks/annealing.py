@@ -9,10 +9,10 @@ import numpy as np
 
 from benchmarks.harness import Comparison
 from benchmarks.models import published_model
-from rbmcli.mcmc import annealing
+from rbmcli.mcmc import ais as annealing
 from rbmcli.mcmc.chains import chain_keys
-from rbmcli.rbm.model import RBM
-from rbmcli.rbm.path import RbmPath, fit_base_bias
+from rbmcli.mcmc.path import RbmPath, fit_base_bias
+from rbmcli.units.rbm import RBM
 
 STEPS = 1000
 

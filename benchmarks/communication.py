@@ -8,11 +8,11 @@ import numpy as np
 
 from rbmcli.core.group import group, use_group
 from rbmcli.core.mpi import MpiGroup
-from rbmcli.core.rows import Rows
 from rbmcli.core.workers import use_threads
-from rbmcli.rbm.training.batches import Weighted
-from rbmcli.rbm.training.run import Run
-from rbmcli.rbm.training.settings import Request, settle
+from rbmcli.data.rows import Rows
+from rbmcli.training.batches import Weighted
+from rbmcli.training.run import Run
+from rbmcli.training.settings import Request, settle
 
 # MNIST's size and density.
 VISIBLE, HIDDEN, DENSITY = 784, 500, 0.13

@@ -11,11 +11,11 @@ from benchmarks.harness import Comparison, on_one_thread
 from benchmarks.models import coin_rows, digits, kunitz, published_model, restless_model
 from benchmarks.peers import SWEEPERS
 from rbmcli.core.arrays import Floats
-from rbmcli.core.rows import Rows
+from rbmcli.data.rows import Rows
 from rbmcli.mcmc.chains import Method
 from rbmcli.mcmc.drawing import Drawing, Plan
-from rbmcli.rbm.model import RBM
-from rbmcli.rbm.sampling import rbm_sampler
+from rbmcli.models.rbm.sampling import rbm_sampler
+from rbmcli.units.rbm import RBM
 
 STANDARD_ERRORS = 6
 _FEWEST_CHAINS_TO_CHECK = 200

@@ -12,9 +12,9 @@ from scipy.sparse import triu
 from benchmarks.harness import Comparison, on_one_thread
 from rbmcli.api.anneal import lowest_states
 from rbmcli.api.problems import read_problem
-from rbmcli.hopfield.anneal import Search
-from rbmcli.hopfield.anneal_problem import Problem
-from rbmcli.hopfield.ising import Ising
+from rbmcli.backends.cpu.annealing.problem import Problem
+from rbmcli.models.pairwise.annealing import Search
+from rbmcli.models.pairwise.ising import Ising
 
 GRAPHS = ("G1", "G11", "G22")
 REPLICAS, SWEEPS = 128, 1000

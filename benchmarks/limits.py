@@ -29,16 +29,16 @@ from benchmarks.models import (
 from benchmarks.training import PLAIN_PCD
 from rbmcli.api.anneal import lowest_states
 from rbmcli.api.problems import read_problem
-from rbmcli.core.rows import Rows
+from rbmcli.backends.cpu.layout import aligned_zeros
+from rbmcli.backends.cpu.simd import PANEL, load, splat, total
 from rbmcli.core.workers import use_threads
-from rbmcli.hopfield.anneal import Search
-from rbmcli.hopfield.network import Network
-from rbmcli.hopfield.recall import Dynamics, recall
-from rbmcli.kernels.layout import aligned_zeros
-from rbmcli.kernels.simd import PANEL, load, splat, total
+from rbmcli.data.rows import Rows
 from rbmcli.mcmc.chains import Method
-from rbmcli.rbm.model import RBM
-from rbmcli.rbm.sampling import rbm_sampler
+from rbmcli.models.memory.network import Network
+from rbmcli.models.memory.recall import Dynamics, recall
+from rbmcli.models.pairwise.annealing import Search
+from rbmcli.models.rbm.sampling import rbm_sampler
+from rbmcli.units.rbm import RBM
 
 # Sizes well inside each cache of a typical processor.
 CACHE_BYTES = {"L1": 2**14, "L2": 2**18, "L3": 2**22}

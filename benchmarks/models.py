@@ -7,15 +7,15 @@ from pathlib import Path
 
 import numpy as np
 
-from rbmcli.core.rows import Rows
-from rbmcli.io.data import Typing, read_dataset
-from rbmcli.io.foreign_rbm import read_foreign_rbm
-from rbmcli.rbm.model import RBM
-from rbmcli.rbm.training.batches import Weighted
-from rbmcli.rbm.training.loop import drive
-from rbmcli.rbm.training.run import Run
-from rbmcli.rbm.training.settings import Request, settle
-from rbmcli.rbm.units.layer import Layer
+from rbmcli.data.rows import Rows
+from rbmcli.io.exchange.rbm import read_foreign_rbm
+from rbmcli.io.reading import Typing, read_dataset
+from rbmcli.training.batches import Weighted
+from rbmcli.training.loop import drive
+from rbmcli.training.run import Run
+from rbmcli.training.settings import Request, settle
+from rbmcli.units.layer import Layer
+from rbmcli.units.rbm import RBM
 
 
 def published_model(data: Path) -> RBM:

@@ -5,8 +5,8 @@ from collections.abc import Callable
 import numpy as np
 
 from rbmcli.core.arrays import Floats
-from rbmcli.rbm.model import RBM
-from rbmcli.rbm.training.settings import Request
+from rbmcli.training.settings import Request
+from rbmcli.units.rbm import RBM
 
 Sweeper = Callable[[int], Floats]
 _RANDOM = np.random.default_rng(0)

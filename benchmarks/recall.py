@@ -10,10 +10,10 @@ from threadpoolctl import ThreadpoolController
 from benchmarks.harness import Comparison
 from rbmcli.api.hopfield import corrupt_rows, recall_rows
 from rbmcli.core.arrays import Array
-from rbmcli.core.rows import Batch
-from rbmcli.hopfield.corruption import Damage
-from rbmcli.hopfield.network import Network
-from rbmcli.hopfield.recall import Dynamics
+from rbmcli.data.rows import Batch
+from rbmcli.models.memory.corruption import Damage
+from rbmcli.models.memory.network import Network
+from rbmcli.models.memory.recall import Dynamics
 
 UNITS, PATTERNS, NOISE = 1024, 100, 0.15
 # The peer settles one probe of each pattern, which is the first of our rounds.

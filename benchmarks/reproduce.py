@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 from scipy.cluster.vq import kmeans, vq
 
-from rbmcli.io.data import ReadOptions, read_dataset
+from rbmcli.io.reading import ReadOptions, read_dataset
 
 DENSITY_TARGETS = {"nltcs": -6.05, "mushrooms": -13.0, "dna": -91.0}
 GENOME_SECONDS = 150

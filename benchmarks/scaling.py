@@ -15,10 +15,10 @@ from benchmarks.gibbs import beside
 from benchmarks.harness import Comparison
 from benchmarks.models import advance, coin_rows, new_run, restless_model
 from benchmarks.peers import blas_trainer
-from rbmcli.core.rows import Rows
-from rbmcli.rbm.training.settings import Request
-from rbmcli.rbm.units.gaussian import Gaussian
-from rbmcli.rbm.units.layer import Layer
+from rbmcli.data.rows import Rows
+from rbmcli.training.settings import Request
+from rbmcli.units.gaussian import Gaussian
+from rbmcli.units.layer import Layer
 
 # Each side does about this many multiply-adds a round, counted as a dense product would.
 WORK = 5e9

@@ -9,9 +9,9 @@ import numpy as np
 from benchmarks.harness import Comparison
 from benchmarks.models import digits
 from rbmcli.core.arrays import Array
-from rbmcli.core.coding import Coding
-from rbmcli.core.rows import Rows
-from rbmcli.io.data import read_dataset
+from rbmcli.data.coding import Coding
+from rbmcli.data.rows import Rows
+from rbmcli.io.reading import read_dataset
 from rbmcli.io.writers import row_writer
 
 ROWS = 10_000

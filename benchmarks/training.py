@@ -9,11 +9,11 @@ from sklearn.neural_network import BernoulliRBM
 
 from benchmarks.harness import Comparison, seconds
 from benchmarks.models import digits, train
-from rbmcli.core.rows import Rows
-from rbmcli.mcmc.log_z import Effort
-from rbmcli.rbm.model import RBM
-from rbmcli.rbm.partition import find_log_z
-from rbmcli.rbm.training.settings import Request
+from rbmcli.core.log_z import Effort
+from rbmcli.data.rows import Rows
+from rbmcli.models.rbm.partition import find_log_z
+from rbmcli.training.settings import Request
+from rbmcli.units.rbm import RBM
 
 GOAL = -105
 # Each runs for the fewest whole epochs that pass the goal on the validation rows.

@@ -10,11 +10,11 @@ import numpy as np
 from scipy.sparse import issparse
 from scipy.special import expit, log_expit
 
+from rbmcli.backends.cpu.learning.learner import Learner
+from rbmcli.backends.cpu.learning.optimisers import Rule
 from rbmcli.core.arrays import Array, Floats
 from rbmcli.core.workers import steps_per_call
-from rbmcli.kernels.optimisers import Rule
-from rbmcli.rbm.model import RBM
-from rbmcli.rbm.training.learner import Learner
+from rbmcli.units.rbm import RBM
 
 try:
     from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from rbmcli.core.seeds import resolve_seed
-from rbmcli.hopfield.anneal import Annealed, Search, anneal
-from rbmcli.hopfield.ising import Ising, Objective
 from rbmcli.io.models import Model
+from rbmcli.models.pairwise.annealing import Annealed, Search, anneal
+from rbmcli.models.pairwise.ising import Ising, Objective
 
 log = logging.getLogger(__name__)
 

@@ -5,27 +5,27 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from rbmcli.api.log_z import log_z_report, warn_of_doubt
 from rbmcli.core.arrays import Floats
 from rbmcli.core.errors import RbmError
+from rbmcli.core.log_z import Effort, LogZ
 from rbmcli.core.progress import task
-from rbmcli.core.rows import Batch
-from rbmcli.hopfield.exact import AUTOMATIC_LIMIT, exact_log_z
-from rbmcli.hopfield.ising import Ising
+from rbmcli.data.rows import Batch
 from rbmcli.io.models import Model
 from rbmcli.mcmc.chains import Method
-from rbmcli.mcmc.log_z import Effort, LogZ
+from rbmcli.models.log_z import log_z_report, warn_of_doubt
+from rbmcli.models.pairwise.exact import AUTOMATIC_LIMIT, exact_log_z
+from rbmcli.models.pairwise.ising import Ising
 
 if TYPE_CHECKING:
-    from rbmcli.api.sampling import Request, Samples
+    from rbmcli.models.sampling import Request, Samples
 
 # Chains hold fields, and sums of a few of them, in float32.
 _LARGEST_FIELD = 1e30
 
 
 def sample(model: Model[Ising], request: "Request") -> "Samples":
-    from rbmcli.api.sampling import Samples
-    from rbmcli.hopfield.boltzmann import ising_sampler
+    from rbmcli.models.pairwise.sampling import ising_sampler
+    from rbmcli.models.sampling import Samples
 
     def energy(rows: Floats) -> Floats:
         return model.machine.energy(2 * rows - 1)
@@ -36,8 +36,8 @@ def sample(model: Model[Ising], request: "Request") -> "Samples":
 
 
 def audit(ising: Ising, method: Method, temperature: float, seed: int) -> dict[str, Any]:
-    from rbmcli.hopfield.audit import fixed_order_metropolis, ising_subject
-    from rbmcli.mcmc import audit
+    from rbmcli.mcmc.finite import audit
+    from rbmcli.models.pairwise.audit import fixed_order_metropolis, ising_subject
 
     ising = _at_temperature(ising, temperature)
     report = audit.audit(ising_subject(ising, method, seed))
@@ -66,8 +66,8 @@ def evaluate(
 def find_log_z(ising: Ising, effort: Effort) -> LogZ:
     if effort.method == "exact" or (effort.method == "auto" and ising.units <= AUTOMATIC_LIMIT):
         return LogZ("exact", exact_log_z(ising))
-    from rbmcli.hopfield.boltzmann import IsingPath
-    from rbmcli.mcmc.annealing import estimate_log_z
+    from rbmcli.mcmc.ais import estimate_log_z
+    from rbmcli.models.pairwise.sampling import IsingPath
 
     return estimate_log_z(IsingPath(ising), effort)
 

@@ -12,9 +12,9 @@ import numpy as np
 from rbmcli.core.errors import RbmError
 from rbmcli.core.progress import task
 from rbmcli.core.seeds import resolve_seed
-from rbmcli.hopfield import rules
-from rbmcli.hopfield.capacity import Experiment, Point, summarise, trial_overlaps
 from rbmcli.io.files import writing
+from rbmcli.models.memory import rules
+from rbmcli.models.memory.capacity import Experiment, Point, summarise, trial_overlaps
 
 _DEFAULT_VALUES = {
     "load": (0.05, 0.1, 0.12, 0.13, 0.14, 0.15, 0.16, 0.18, 0.2, 0.25),

@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from rbmcli.core.coding import Coding
-from rbmcli.core.column_types import Greys, Numbers
 from rbmcli.core.errors import RbmError
-from rbmcli.core.rows import Rows
 from rbmcli.core.seeds import generator
-from rbmcli.io.data import ReadOptions, Source, Typing, read_dataset
-from rbmcli.io.table import listed
-from rbmcli.rbm import comparison
+from rbmcli.data.coding import Coding
+from rbmcli.data.column_types import Greys, Numbers
+from rbmcli.data.rows import Rows
+from rbmcli.data.table import listed
+from rbmcli.io.reading import ReadOptions, Source, Typing, read_dataset
+from rbmcli.models.comparison import scores as comparison
 
 log = logging.getLogger(__name__)
 

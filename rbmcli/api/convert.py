@@ -8,14 +8,14 @@ import numpy as np
 
 from rbmcli.core.arrays import Array
 from rbmcli.core.errors import RbmError
-from rbmcli.io import cells, columns
-from rbmcli.io.array_output import SAVERS, array_sink
-from rbmcli.io.decoding import no_rows
+from rbmcli.core.text_safety import escape, to_cell
+from rbmcli.data import cells, columns
+from rbmcli.data.encoding import no_rows
+from rbmcli.data.table import Chunk, ReadOptions, Table, quoted
 from rbmcli.io.files import writing
 from rbmcli.io.readers import Source, open_table
-from rbmcli.io.table import Chunk, ReadOptions, Table, quoted
-from rbmcli.io.text_safety import escape, to_cell
 from rbmcli.io.writers import output_format
+from rbmcli.io.writers.arrays import SAVERS, array_sink
 
 log = logging.getLogger(__name__)
 

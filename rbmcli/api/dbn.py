@@ -9,19 +9,19 @@ import numpy as np
 
 from rbmcli.api.evaluation import drawn_greys, subject
 from rbmcli.api.inference import counted
-from rbmcli.api.log_z import log_z_report, warn_of_doubt
 from rbmcli.api.rbm_sampling import given_row, given_sampler
-from rbmcli.api.sampling import Request, Samples
 from rbmcli.core.arrays import Floats
 from rbmcli.core.errors import RbmError
-from rbmcli.core.rows import Batch, Rows
+from rbmcli.core.log_z import Effort
+from rbmcli.data.rows import Batch, Rows
 from rbmcli.io.models import Model
-from rbmcli.mcmc.log_z import Effort
-from rbmcli.rbm.dbn.inference import bound_terms
-from rbmcli.rbm.dbn.model import DBN
-from rbmcli.rbm.dbn.sampling import descending
-from rbmcli.rbm.inference_fit import Accuracy
-from rbmcli.rbm.partition import find_log_z
+from rbmcli.models.dbn.inference import bound_terms
+from rbmcli.models.dbn.network import DBN
+from rbmcli.models.dbn.sampling import descending
+from rbmcli.models.log_z import log_z_report, warn_of_doubt
+from rbmcli.models.rbm.labelled_measures import Accuracy
+from rbmcli.models.rbm.partition import find_log_z
+from rbmcli.models.sampling import Request, Samples
 
 log = logging.getLogger(__name__)
 

@@ -11,10 +11,10 @@ from rbmcli.core.errors import RbmError
 from rbmcli.core.group import group
 from rbmcli.core.seeds import resolve_seed
 from rbmcli.io.models import Model
-from rbmcli.rbm.dbn.model import DBN
-from rbmcli.rbm.dbn.training import StackTraining
-from rbmcli.rbm.training.run import Run
-from rbmcli.rbm.training.settings import Request
+from rbmcli.models.dbn.network import DBN
+from rbmcli.models.dbn.training import StackTraining
+from rbmcli.training.run import Run
+from rbmcli.training.settings import Request
 
 log = logging.getLogger(__name__)
 

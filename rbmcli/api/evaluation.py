@@ -5,21 +5,21 @@ from dataclasses import replace
 from typing import Any
 
 from rbmcli.api.inference import counted
-from rbmcli.api.log_z import log_z_report, warn_of_doubt
 from rbmcli.core.arrays import Floats
-from rbmcli.core.column_types import Greys
-from rbmcli.core.rows import Batch
+from rbmcli.core.log_z import Effort
 from rbmcli.core.seeds import generator
+from rbmcli.data.column_types import Greys
+from rbmcli.data.rows import Batch
 from rbmcli.io.models import Model
-from rbmcli.mcmc.log_z import Effort
-from rbmcli.rbm.inference import labelled_free_energy
-from rbmcli.rbm.model import RBM
-from rbmcli.rbm.partition import find_log_z
+from rbmcli.models.log_z import log_z_report, warn_of_doubt
+from rbmcli.models.rbm.inference.labels import labelled_free_energy
+from rbmcli.models.rbm.partition import find_log_z
+from rbmcli.units.rbm import RBM
 
 
 def evaluate(model: Model[RBM], batches: Iterable[Batch], effort: Effort) -> dict[str, Any]:
-    from rbmcli.rbm.fit import Fit
-    from rbmcli.rbm.inference_fit import Accuracy, LabelledFit
+    from rbmcli.models.rbm.labelled_measures import Accuracy, LabelledFit
+    from rbmcli.models.rbm.measures import Fit
 
     rbm, label = model.machine, model.coding.label
     fit, accuracy = (LabelledFit if label else Fit)(rbm), Accuracy(rbm)

@@ -3,10 +3,10 @@
 import logging
 from typing import Any
 
-from rbmcli.hopfield.fit import Fit, fit_ising
-from rbmcli.hopfield.ising import Ising
-from rbmcli.io.data import Dataset
 from rbmcli.io.models import Model
+from rbmcli.io.reading import Dataset
+from rbmcli.models.pairwise.fitting.training import Fit, fit_ising
+from rbmcli.models.pairwise.ising import Ising
 
 log = logging.getLogger(__name__)
 

@@ -6,15 +6,15 @@ from pathlib import Path
 
 import numpy as np
 
-from rbmcli.core.coding import Coding
-from rbmcli.core.column_types import Categories
 from rbmcli.core.errors import RbmError
+from rbmcli.data.coding import Coding
+from rbmcli.data.column_types import Categories
+from rbmcli.io.exchange.rbm import read_foreign_rbm, write_foreign_rbm
+from rbmcli.io.exchange.rbms import write_archive
 from rbmcli.io.files import output_name
-from rbmcli.io.foreign_rbm import read_foreign_rbm, write_foreign_rbm
-from rbmcli.io.foreign_rbms import write_archive
 from rbmcli.io.models import Model
 from rbmcli.io.readers.fasta import DNA, PROTEIN, RNA
-from rbmcli.rbm.model import RBM
+from rbmcli.units.rbm import RBM
 
 log = logging.getLogger(__name__)
 
@@ -38,7 +38,7 @@ def import_rbm(
         raise RbmError(f"{source} has binary units. Drop --alphabet, which is for Potts models.")
     else:
         coding = Coding.bits(rbm.units, shape)
-    from rbmcli.rbm.path import fit_base_bias
+    from rbmcli.mcmc.path import fit_base_bias
 
     return Model(replace(rbm, base_bias=fit_base_bias(rbm)), coding, {"command": command})
 

@@ -11,17 +11,17 @@ from numpy.typing import ArrayLike
 from rbmcli.core.arrays import Array, Floats
 from rbmcli.core.errors import RbmError
 from rbmcli.core.progress import task
-from rbmcli.core.rows import Batch
 from rbmcli.core.seeds import resolve_seed
-from rbmcli.hopfield.corruption import Damage, corrupt
-from rbmcli.hopfield.memories import AnyKind, AnyNetwork, Memory, Problem, learn_memory
-from rbmcli.hopfield.network import Network
-from rbmcli.hopfield.recall import Dynamics, Recall, recall
-from rbmcli.hopfield.stability import causes, remedy
-from rbmcli.io.data import Dataset, read_numbers
+from rbmcli.data.rows import Batch
+from rbmcli.data.table import Table
 from rbmcli.io.files import display_name
 from rbmcli.io.models import Model, load_model
-from rbmcli.io.table import Table
+from rbmcli.io.reading import Dataset, read_numbers
+from rbmcli.models.memory.corruption import Damage, corrupt
+from rbmcli.models.memory.memories import AnyKind, AnyNetwork, Memory, Problem, learn_memory
+from rbmcli.models.memory.network import Network
+from rbmcli.models.memory.recall import Dynamics, Recall, recall
+from rbmcli.models.memory.stability import causes, remedy
 
 log = logging.getLogger(__name__)
 

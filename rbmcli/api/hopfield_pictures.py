@@ -11,15 +11,15 @@ from scipy import sparse
 from rbmcli.api.hopfield import recall_rows
 from rbmcli.core.arrays import Integers
 from rbmcli.core.errors import RbmError
-from rbmcli.core.rows import Batch
-from rbmcli.hopfield.ising import Ising
-from rbmcli.hopfield.memories import AnyNetwork, Memory, Problem
-from rbmcli.hopfield.recall import Dynamics, Recall
-from rbmcli.io.capacity_table import read_capacity
+from rbmcli.core.text_safety import printable
+from rbmcli.data.rows import Batch
 from rbmcli.io.files import display_name
 from rbmcli.io.models import Model
-from rbmcli.io.text_safety import printable
+from rbmcli.io.readers.capacity import read_capacity
 from rbmcli.io.writers import picture_shape
+from rbmcli.models.memory.memories import AnyNetwork, Memory, Problem
+from rbmcli.models.memory.recall import Dynamics, Recall
+from rbmcli.models.pairwise.ising import Ising
 from rbmcli.plots import hopfield as charts
 
 MOST_CELLS_ACROSS = 400

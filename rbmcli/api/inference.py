@@ -7,18 +7,18 @@ from typing import Any
 import numpy as np
 
 from rbmcli.core.arrays import Floats
-from rbmcli.core.coding import Coding
-from rbmcli.core.column_types import Block, Categories, Greys, Numbers, Spins
 from rbmcli.core.errors import RbmError
 from rbmcli.core.progress import task
-from rbmcli.core.rows import Batch
+from rbmcli.data.coding import Coding
+from rbmcli.data.column_types import Block, Categories, Greys, Numbers, Spins
+from rbmcli.data.rows import Batch
 from rbmcli.io.files import display_name
 from rbmcli.io.models import Model, load_model
-from rbmcli.rbm.dbn.inference import DbnInference
-from rbmcli.rbm.dbn.model import DBN
-from rbmcli.rbm.inference import Averaging
-from rbmcli.rbm.inference_rows import Inference, RbmInference
-from rbmcli.rbm.model import RBM
+from rbmcli.models.dbn.inference import DbnInference
+from rbmcli.models.dbn.network import DBN
+from rbmcli.models.rbm.inference.labels import Averaging
+from rbmcli.models.rbm.inference.rows import Inference, RbmInference
+from rbmcli.units.rbm import RBM
 
 
 def load(source: str, *, labelled: bool = False, deep: bool = True) -> Model[Any]:

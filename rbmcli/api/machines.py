@@ -4,19 +4,20 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from rbmcli.api import dbn, evaluation, rbm_sampling, sampling
+from rbmcli.api import dbn, evaluation, rbm_sampling
 from rbmcli.core.arrays import Floats
 from rbmcli.core.errors import RbmError
-from rbmcli.core.rows import Batch
+from rbmcli.core.log_z import Effort
+from rbmcli.data.rows import Batch
 from rbmcli.io.models import Model
-from rbmcli.mcmc.log_z import Effort
-from rbmcli.rbm.model import RBM
+from rbmcli.models import sampling
+from rbmcli.units.rbm import RBM
 
 if TYPE_CHECKING:  # Sampling and scoring need not wait for these.
     from rbmcli.api.dbn_training import DbnTraining
     from rbmcli.api.training import Training
     from rbmcli.api.training_data import TrainingData
-    from rbmcli.rbm.training.settings import Request
+    from rbmcli.training.settings import Request
 
 
 def training(

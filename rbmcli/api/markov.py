@@ -10,10 +10,10 @@ import numpy as np
 from rbmcli.core.arrays import Floats
 from rbmcli.core.errors import RbmError
 from rbmcli.core.seeds import generator
-from rbmcli.io.matrix import Matrix
-from rbmcli.io.table import listed, quoted
-from rbmcli.mcmc import transitions
-from rbmcli.mcmc.markov import analyse
+from rbmcli.data.table import listed, quoted
+from rbmcli.io.readers.matrix import Matrix
+from rbmcli.mcmc.finite import transitions
+from rbmcli.mcmc.finite.markov import analyse
 
 log = logging.getLogger(__name__)
 

@@ -5,17 +5,17 @@ from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
-from rbmcli.core.coding import Coding
 from rbmcli.core.errors import RbmError
-from rbmcli.hopfield.ising import Ising, Objective
+from rbmcli.data.coding import Coding
+from rbmcli.data.table import ReadOptions, Request
+from rbmcli.io.exchange.problems import FORMATS, Format
+from rbmcli.io.exchange.problems.choosing import input_format, output_format
+from rbmcli.io.exchange.problems.terms import Meaning, Terms, energy_terms, to_ising, total
+from rbmcli.io.exchange.problems.text import ProblemFile, decimal, meaning_comment
 from rbmcli.io.files import display_name, split_array_name, writing
 from rbmcli.io.models import Model
-from rbmcli.io.problems import FORMATS, Format
-from rbmcli.io.problems.choosing import input_format, output_format
-from rbmcli.io.problems.terms import Meaning, Terms, energy_terms, to_ising, total
-from rbmcli.io.problems.text import ProblemFile, decimal, meaning_comment
 from rbmcli.io.readers import open_input, read_errors
-from rbmcli.io.table import ReadOptions, Request
+from rbmcli.models.pairwise.ising import Ising, Objective
 
 log = logging.getLogger(__name__)
 

@@ -5,17 +5,17 @@ from matplotlib.figure import Figure
 
 from rbmcli.api.inference import load
 from rbmcli.core.arrays import Array, Floats, Integers
-from rbmcli.core.coding import Coding
-from rbmcli.core.column_types import Categories, Numbers, Spins
 from rbmcli.core.errors import RbmError
-from rbmcli.core.rows import Rows
 from rbmcli.core.seeds import generator
-from rbmcli.io.data import ReadOptions, Source, Typing, read_dataset
+from rbmcli.core.text_safety import printable
+from rbmcli.data.coding import Coding
+from rbmcli.data.column_types import Categories, Numbers, Spins
+from rbmcli.data.rows import Rows
+from rbmcli.data.spelling import brightness
 from rbmcli.io.files import display_name
-from rbmcli.io.spelling import brightness
-from rbmcli.io.text_safety import printable
-from rbmcli.io.traces import read_energies
+from rbmcli.io.reading import ReadOptions, Source, Typing, read_dataset
 from rbmcli.io.writers import picture_shape
+from rbmcli.io.writers.traces import read_energies
 from rbmcli.plots import rbm as charts
 from rbmcli.plots.samples import Side, side_by_side
 

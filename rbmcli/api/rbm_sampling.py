@@ -5,19 +5,19 @@ from typing import Any
 
 import numpy as np
 
-from rbmcli.api.sampling import Request, Samples
 from rbmcli.core.arrays import Floats
-from rbmcli.core.coding import Coding
 from rbmcli.core.errors import RbmError
-from rbmcli.core.rows import Rows
-from rbmcli.io.data import encode_cell
+from rbmcli.data.coding import Coding
+from rbmcli.data.rows import Rows
+from rbmcli.data.table import quoted
 from rbmcli.io.models import Model
-from rbmcli.io.table import quoted
+from rbmcli.io.reading import encode_cell
 from rbmcli.mcmc.chains import Method, Sampler
-from rbmcli.rbm.inference import label_posterior, with_label
-from rbmcli.rbm.inference_given import conditional, with_given
-from rbmcli.rbm.model import RBM
-from rbmcli.rbm.sampling import rbm_sampler
+from rbmcli.models.rbm.conditional import conditional, with_given
+from rbmcli.models.rbm.inference.labels import label_posterior, with_label
+from rbmcli.models.rbm.sampling import rbm_sampler
+from rbmcli.models.sampling import Request, Samples
+from rbmcli.units.rbm import RBM
 
 
 def sample(model: Model[RBM], request: Request, given: Sequence[tuple[str, str]] = ()) -> Samples:
@@ -61,7 +61,7 @@ def _starting_rows(rbm: RBM, rows: Floats) -> Floats:
 
 
 def audit(rbm: RBM, method: Method, temperature: float, seed: int) -> dict[str, Any]:
-    from rbmcli.mcmc import audit
-    from rbmcli.rbm.audit import rbm_subject
+    from rbmcli.mcmc.finite import audit
+    from rbmcli.models.rbm.audit import rbm_subject
 
     return audit.audit(rbm_subject(rbm.at_temperature(temperature), method, seed))

@@ -6,9 +6,9 @@ import numpy as np
 
 from rbmcli.core.arrays import Array, Floats
 from rbmcli.core.errors import RbmError
-from rbmcli.io.data import Dataset
-from rbmcli.rbm.sequences import UNKNOWN, Sites, identity_weights
-from rbmcli.rbm.units.layer import Layer
+from rbmcli.io.reading import Dataset
+from rbmcli.models.rbm.sequences.sites import UNKNOWN, Sites, identity_weights
+from rbmcli.units.layer import Layer
 
 log = logging.getLogger(__name__)
 

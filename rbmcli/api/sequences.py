@@ -7,25 +7,25 @@ from dataclasses import dataclass
 import numpy as np
 
 from rbmcli.core.arrays import Floats
-from rbmcli.core.coding import Coding
-from rbmcli.core.column_types import Bits, Block, Categories, Greys, Spins
 from rbmcli.core.errors import RbmError
 from rbmcli.core.progress import task
-from rbmcli.core.rows import Batch
+from rbmcli.data.coding import Coding
+from rbmcli.data.column_types import Bits, Block, Categories, Greys, Spins
+from rbmcli.data.rows import Batch
 from rbmcli.io.models import Model
-from rbmcli.io.records import GAP, Records
+from rbmcli.io.writers.records import GAP, Records
 from rbmcli.mcmc.chains import Method
 from rbmcli.mcmc.drawing import Drawing, Plan
-from rbmcli.rbm.model import RBM
-from rbmcli.rbm.sampling import rbm_sampler
-from rbmcli.rbm.sequences import UNKNOWN, Sites, mutation_gains
-from rbmcli.rbm.sequences_couplings import (
+from rbmcli.models.rbm.sampling import rbm_sampler
+from rbmcli.models.rbm.sequences.couplings import (
     background_count,
     coupling_norms,
     product_corrected,
     signed_couplings,
 )
-from rbmcli.rbm.single_changes import SingleChanges
+from rbmcli.models.rbm.sequences.sites import UNKNOWN, Sites, mutation_gains
+from rbmcli.models.rbm.single_changes import SingleChanges
+from rbmcli.units.rbm import RBM
 
 log = logging.getLogger(__name__)
 

@@ -9,13 +9,13 @@ from rbmcli.api.training_data import TrainingData
 from rbmcli.core.errors import RbmError
 from rbmcli.core.seeds import resolve_seed
 from rbmcli.io.models import Model
-from rbmcli.rbm.model import RBM
-from rbmcli.rbm.partition import cheap_log_z
-from rbmcli.rbm.training.loop import drive
-from rbmcli.rbm.training.run import Run
-from rbmcli.rbm.training.schedule import Schedule
-from rbmcli.rbm.training.settings import Request, Settings, settle, with_length
-from rbmcli.rbm.training.trainers import Diverged
+from rbmcli.models.rbm.partition import cheap_log_z
+from rbmcli.training.loop import drive
+from rbmcli.training.run import Run
+from rbmcli.training.schedule import Schedule
+from rbmcli.training.settings import Request, Settings, settle, with_length
+from rbmcli.training.trainers.base import Diverged
+from rbmcli.units.rbm import RBM
 
 log = logging.getLogger(__name__)
 

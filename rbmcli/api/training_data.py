@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 
 from rbmcli.api.sequence_weights import sequence_weights
 from rbmcli.core.arrays import Floats
-from rbmcli.core.coding import Coding
 from rbmcli.core.errors import RbmError
-from rbmcli.io.data import Dataset, ReadOptions, Source, Typing, read_dataset, read_numbers
-from rbmcli.io.table import Table
-from rbmcli.rbm.training.batches import Weighted
-from rbmcli.rbm.training.settings import held_out_count
-from rbmcli.rbm.units.layer import Layer
+from rbmcli.data.coding import Coding
+from rbmcli.data.table import Table
+from rbmcli.io.reading import Dataset, ReadOptions, Source, Typing, read_dataset, read_numbers
+from rbmcli.training.batches import Weighted
+from rbmcli.training.settings import held_out_count
+from rbmcli.units.layer import Layer
 
 log = logging.getLogger(__name__)
 

@@ -33,7 +33,7 @@ def effort(command: Command) -> Command:
     @click.option("--seed", type=click.IntRange(min=0), help="The seed of AIS.  [default: 0]")
     @functools.wraps(command)
     def run(**values: Any) -> Any:
-        from rbmcli.mcmc.log_z import Effort
+        from rbmcli.core.log_z import Effort
 
         names = ("method", "precision", "max_steps", "seed")
         return command(effort=Effort(**{name: values.pop(name) for name in names}), **values)

@@ -94,11 +94,11 @@ def destination(command: Command) -> Command:
     @as_json
     @functools.wraps(command)
     def run(*, output: str, to: str | None, force: bool, as_json: bool, **rest: Any) -> Any:
-        from rbmcli.cli.results import Destination
+        from rbmcli.api.destination import Destination
         from rbmcli.io.files import check_output
-        from rbmcli.io.image_output import check_image_folder
-        from rbmcli.io.picture_output import require_matplotlib
         from rbmcli.io.writers import output_format
+        from rbmcli.io.writers.images import check_image_folder
+        from rbmcli.plots.output import require_matplotlib
 
         # With --diagnose, --json may be meant for the report alone.
         if as_json and (output != "-" or to) and not rest.get("diagnose"):
@@ -227,7 +227,7 @@ def reading(*, keep: bool = False, labels: bool = False) -> Decorator:
     def decorate(command: Command) -> Command:
         @functools.wraps(command)
         def run(**values: Any) -> Any:
-            from rbmcli.io.data import ReadOptions
+            from rbmcli.io.reading import ReadOptions
 
             chosen = ReadOptions(**{name: values.pop(name) for name in options})
             return command(reading=chosen, **values)

@@ -26,8 +26,8 @@ def picture(default: str) -> options.Decorator:
         def run(*, output: str, to: str | None, force: bool, **rest: Any) -> None:
             import logging
 
-            from rbmcli.io import picture_output
             from rbmcli.io.files import check_output, output_name
+            from rbmcli.plots import output as picture_output
 
             inputs = [rest[key] for key in ("data", "model", "samples") if key in rest]
             inputs += rest.get("tables", ())

@@ -16,7 +16,7 @@ def print_report(
     to_stderr: bool = False,
 ) -> None:
     """Print a line for each key with its unit, or one JSON object. Tables leave out None."""
-    from rbmcli.io.text_safety import printable
+    from rbmcli.core.text_safety import printable
 
     if as_json:
         click.echo(_json(report), err=to_stderr)

@@ -90,8 +90,8 @@ def run_sample(
     temperature: float,
 ) -> None:
     """Run `draw(model, request)`, and send the rows, the trace and the report where they go."""
-    from rbmcli.api.diagnostics import UNITS
-    from rbmcli.api.sampling import make_request
+    from rbmcli.models.diagnosis import UNITS
+    from rbmcli.models.sampling import make_request
 
     traced = diagnose or trace is not None
     request = make_request(
@@ -109,7 +109,7 @@ def run_sample(
     drawn = draw(model, request)
     destination.send_rows(drawn, model.coding)
     if trace:
-        from rbmcli.io.traces import write_trace
+        from rbmcli.io.writers.traces import write_trace
 
         write_trace(trace, drawn.trace, model.coding)
     if diagnose:

@@ -7,7 +7,7 @@ import click
 from rbmcli.cli import options
 
 if TYPE_CHECKING:
-    from rbmcli.io.data import ReadOptions
+    from rbmcli.io.reading import ReadOptions
 
 
 @click.command()
@@ -40,11 +40,11 @@ def show(
     import shutil
     from dataclasses import replace
 
-    from rbmcli.io.data import Typing, stream_rows
+    from rbmcli.data.spelling import brightness
     from rbmcli.io.files import writing
-    from rbmcli.io.pictures import bands
-    from rbmcli.io.spelling import brightness
+    from rbmcli.io.reading import Typing, stream_rows
     from rbmcli.io.writers import picture_shape
+    from rbmcli.io.writers.terminal import bands
 
     if output not in (None, "-"):
         _draw_grid(data, limit, str(output), force, reading)
@@ -63,10 +63,10 @@ def show(
 def _draw_grid(
     data: str, limit: int | None, output: str, force: bool, reading: "ReadOptions"
 ) -> None:
-    from rbmcli.io.data import Typing, stream_rows
     from rbmcli.io.files import check_output
-    from rbmcli.io.picture_output import picture_format, require_matplotlib
+    from rbmcli.io.reading import Typing, stream_rows
     from rbmcli.io.writers import row_writer
+    from rbmcli.plots.output import picture_format, require_matplotlib
 
     format = picture_format(output)
     require_matplotlib()

@@ -5,16 +5,16 @@ from contextlib import nullcontext
 from typing import Any, Literal, Unpack
 
 from rbmcli.api import boltzmann, machines
-from rbmcli.api.sampling import make_request
 from rbmcli.core.arrays import Array
 from rbmcli.core.errors import RbmError
+from rbmcli.core.log_z import Effort
+from rbmcli.data import cells
 from rbmcli.interface.calls import like_command
 from rbmcli.interface.model import Model, contents, ising_contents
 from rbmcli.interface.values import Data, Reading, optional_source, read_options, source, spelt_rows
-from rbmcli.io import cells
-from rbmcli.io.data import stream_rows
+from rbmcli.io.reading import stream_rows
 from rbmcli.mcmc.chains import Method
-from rbmcli.mcmc.log_z import Effort
+from rbmcli.models.sampling import make_request
 
 
 @like_command("rbm", "hopfield")

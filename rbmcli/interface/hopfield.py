@@ -10,14 +10,14 @@ from rbmcli.api import fit as fitting
 from rbmcli.api import hopfield, problems
 from rbmcli.api.anneal import anneal_records, lowest_states
 from rbmcli.core.arrays import Array, Floats
-from rbmcli.hopfield.anneal import Search
-from rbmcli.hopfield.memories import AnyKind
-from rbmcli.hopfield.recall import Dynamics
 from rbmcli.interface.calls import like_command
 from rbmcli.interface.model import Model, contents, ising_contents
 from rbmcli.interface.values import Data, Path, Reading, by_key, file_name, read_options, source
 from rbmcli.io import models
-from rbmcli.io.data import read_dataset, stream_rows
+from rbmcli.io.reading import read_dataset, stream_rows
+from rbmcli.models.memory.memories import AnyKind
+from rbmcli.models.memory.recall import Dynamics
+from rbmcli.models.pairwise.annealing import Search
 
 
 @like_command("hopfield")

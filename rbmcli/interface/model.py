@@ -9,12 +9,12 @@ from rbmcli.api import inference
 from rbmcli.api.hopfield import load_network
 from rbmcli.core.arrays import Array, Floats
 from rbmcli.core.errors import RbmError
-from rbmcli.hopfield.ising import Ising, NoWeightsError
 from rbmcli.interface.values import Path, file_name
 from rbmcli.io import models
-from rbmcli.io.cell_output import label_cells
 from rbmcli.io.files import check_output
 from rbmcli.io.model_file import read_model_file
+from rbmcli.io.writers.cells import label_cells
+from rbmcli.models.pairwise.ising import Ising, NoWeightsError
 
 
 class Model:

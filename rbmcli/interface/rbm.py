@@ -11,15 +11,15 @@ from rbmcli.api.training_data import read_training_data
 from rbmcli.cli.rbm.train import refuse_clashes
 from rbmcli.core.arrays import Array, Floats
 from rbmcli.core.errors import RbmError
+from rbmcli.core.log_z import Effort
 from rbmcli.interface import values
 from rbmcli.interface.calls import like_command
 from rbmcli.interface.model import Model, contents
 from rbmcli.interface.values import Data, Reading, optional_source, read_options, source, stacked
-from rbmcli.io.data import Typing, stream_rows
-from rbmcli.io.filling import open_form
-from rbmcli.mcmc.log_z import Effort
-from rbmcli.rbm.inference import Averaging
-from rbmcli.rbm.training.settings import Request
+from rbmcli.io.reading import Typing, stream_rows
+from rbmcli.io.writers.filling import open_form
+from rbmcli.models.rbm.inference.labels import Averaging
+from rbmcli.training.settings import Request
 
 
 @like_command("rbm")

@@ -10,13 +10,13 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from rbmcli.core.arrays import Array
-from rbmcli.core.coding import Coding
 from rbmcli.core.errors import RbmError
-from rbmcli.core.rows import Batch
-from rbmcli.io import cells
+from rbmcli.data import cells
+from rbmcli.data.coding import Coding
+from rbmcli.data.rows import Batch
+from rbmcli.data.spelling import spelt_blocks
+from rbmcli.data.table import ReadOptions, Table
 from rbmcli.io.readers.arrays import array_table
-from rbmcli.io.spelling import spelt_blocks
-from rbmcli.io.table import ReadOptions, Table
 
 Path: TypeAlias = str | os.PathLike[str]
 Data: TypeAlias = ArrayLike | Path

@@ -10,8 +10,8 @@ from rbmcli.core.errors import RbmError
 from rbmcli.core.group import group
 from rbmcli.io.files import check_output, is_stream, locked, remove_leftovers
 from rbmcli.io.models import Model, load_model, save_model
-from rbmcli.rbm.dbn.model import DBN
-from rbmcli.rbm.model import RBM
+from rbmcli.models.dbn.network import DBN
+from rbmcli.units.rbm import RBM
 
 log = logging.getLogger(__name__)
 

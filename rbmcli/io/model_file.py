@@ -14,9 +14,9 @@ from rbmcli.core.arrays import Array
 from rbmcli.core.errors import RbmError
 from rbmcli.core.group import group
 from rbmcli.core.limits import require_memory
+from rbmcli.core.text_safety import printable
 from rbmcli.io.files import display_name, replacing, seekable
-from rbmcli.io.hdf5_output import new_hdf5
-from rbmcli.io.text_safety import printable
+from rbmcli.io.writers.hdf5 import new_hdf5
 
 FORMAT = "rbmcli"
 FORMAT_VERSION = 1

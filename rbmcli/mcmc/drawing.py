@@ -7,12 +7,12 @@ from itertools import groupby
 
 import numpy as np
 
+from rbmcli.backends.cpu.simd import PANEL
 from rbmcli.core.arrays import Floats
 from rbmcli.core.group import group
 from rbmcli.core.limits import require_memory
 from rbmcli.core.progress import Task, task
 from rbmcli.core.workers import steps_per_call
-from rbmcli.kernels.simd import PANEL
 from rbmcli.mcmc.chains import Chains, Counts, Sampler
 from rbmcli.mcmc.sharding import Sharded
 

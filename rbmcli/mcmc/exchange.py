@@ -4,8 +4,8 @@ from typing import Generic, Protocol, TypeVar
 
 import numpy as np
 
+from rbmcli.backends.cpu.random import fill_uniform
 from rbmcli.core.arrays import Array, Floats, Integers
-from rbmcli.kernels.random import fill_uniform
 from rbmcli.mcmc.chains import Counts
 
 _UNSEEN, _RISING, _FALLING = range(3)

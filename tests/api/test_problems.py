@@ -8,9 +8,9 @@ import scipy.sparse
 
 from rbmcli.api.problems import read_problem, write_problem
 from rbmcli.core.errors import RbmError
-from rbmcli.hopfield.ising import Ising
+from rbmcli.io.exchange.problems import FORMATS
 from rbmcli.io.models import load_model
-from rbmcli.io.problems import FORMATS
+from rbmcli.models.pairwise.ising import Ising
 
 SPINS = np.array(list(itertools.product([-1, 1], repeat=4)))
 a, b, c, d = SPINS.T

@@ -3,9 +3,9 @@ import json
 import numpy as np
 import pytest
 
-from rbmcli.core.coding import Coding
-from rbmcli.hopfield.ising import Ising, Objective
+from rbmcli.data.coding import Coding
 from rbmcli.io.models import Model, save_model
+from rbmcli.models.pairwise.ising import Ising, Objective
 
 
 @pytest.fixture

@@ -7,10 +7,10 @@ import pytest
 from scipy.sparse import csr_array
 
 from rbmcli.cli.hopfield.sample import _input_has_data
-from rbmcli.core.coding import Coding
-from rbmcli.hopfield.ising import Ising
+from rbmcli.data.coding import Coding
 from rbmcli.io.models import Model, save_model
-from rbmcli.mcmc import audit
+from rbmcli.mcmc.finite import audit
+from rbmcli.models.pairwise.ising import Ising
 
 CRITICAL = 1 / 0.4406867935
 # Kaufman's log Z and energy a spin of the periodic square lattice, by its side.

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from rbmcli.api.inference import load
-from rbmcli.rbm.training.run import Run
+from rbmcli.training.run import Run
 
 TRAIN = "rbm train rows.csv --labels kind --hidden 12,8,10 --seed 1"
 

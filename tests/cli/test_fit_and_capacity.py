@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from rbmcli.hopfield.ising import Ising
 from rbmcli.io.models import load_model
+from rbmcli.models.pairwise.ising import Ising
 
 PAIRS = "a,b\n" + "1,1\n0,0\n" * 400 + "1,0\n0,1\n" * 100
 SMALL = "hopfield capacity --units 40 --trials 2 --seed 1"

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 
-from rbmcli.core.coding import Coding
-from rbmcli.hopfield.ising import Ising, Objective
-from rbmcli.hopfield.memories import RULES
+from rbmcli.data.coding import Coding
 from rbmcli.io.models import Model, save_model
+from rbmcli.models.memory.memories import RULES
+from rbmcli.models.pairwise.ising import Ising, Objective
 
 LETTERS = (Path(__file__).parents[2] / "data" / "letters.txt").read_text()
 PATTERN = "1,1,1,1,0,0,0,0\n"

@@ -8,12 +8,12 @@ import numpy as np
 import pytest
 from scipy.special import expit, logsumexp
 
-from rbmcli.core.coding import Coding, Label
-from rbmcli.core.column_types import Bits, Categories, Greys, Numbers
-from rbmcli.io import decoding
+from rbmcli.data import encoding as decoding
+from rbmcli.data.coding import Coding, Label
+from rbmcli.data.column_types import Bits, Categories, Greys, Numbers
 from rbmcli.io.models import Model, save_model
-from rbmcli.rbm.model import RBM
-from rbmcli.rbm.units.layer import Layer
+from rbmcli.units.layer import Layer
+from rbmcli.units.rbm import RBM
 from tests.reference import all_states
 
 # One hidden unit is on for large, red, sweet apples, and off for small, green, sour limes.

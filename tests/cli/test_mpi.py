@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from rbmcli.io.models import load_model
-from rbmcli.rbm.model import RBM
+from rbmcli.units.rbm import RBM
 
 BIN = Path(sys.executable).parent
 DATA = Path(__file__).parents[2] / "data"

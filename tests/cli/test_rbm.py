@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from tests import reference
-from tests.models import parameters, random_rbm
+from tests.machines import parameters, random_rbm
 
 DATA = Path(__file__).parents[2] / "data"
 NAMES = ("weights", "visible_bias", "hidden_bias")

@@ -13,11 +13,11 @@ import h5py
 import numpy as np
 import pytest
 
+from rbmcli.core.log_z import LogZ
 from rbmcli.io.models import load_model
-from rbmcli.mcmc.log_z import LogZ
-from rbmcli.rbm.model import RBM
-from rbmcli.rbm.training import tempered
-from rbmcli.rbm.training.run import TRAINERS, Run
+from rbmcli.training.run import TRAINERS, Run
+from rbmcli.training.trainers import tempered
+from rbmcli.units.rbm import RBM
 
 TRAIN = "rbm train rows.npy --hidden 5 --seed 1 --learning-rate 0.05"
 

@@ -10,12 +10,12 @@ from click.testing import CliRunner
 
 from rbmcli.api.training_data import read_training_data
 from rbmcli.cli import main
-from rbmcli.core.coding import Coding
-from rbmcli.core.column_types import SPINS, Bits, Categories, Numbers, Spins
-from rbmcli.io.data import ReadOptions
+from rbmcli.data.coding import Coding
+from rbmcli.data.column_types import SPINS, Bits, Categories, Numbers, Spins
 from rbmcli.io.models import Model, save_model
-from rbmcli.rbm.model import RBM
-from rbmcli.rbm.units.layer import Layer
+from rbmcli.io.reading import ReadOptions
+from rbmcli.units.layer import Layer
+from rbmcli.units.rbm import RBM
 
 FAMILY = Path(__file__).parents[2] / "data" / "family.fasta"
 PLANTED = {(2, 17), (5, 12), (8, 19)}

@@ -8,7 +8,7 @@ import pytest
 from scipy.special import expit
 
 from tests import reference
-from tests.models import balanced_rbm, parameters, random_rbm
+from tests.machines import balanced_rbm, parameters, random_rbm
 from tests.statistics import fits
 
 

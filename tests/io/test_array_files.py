@@ -8,8 +8,8 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from rbmcli.core.errors import RbmError
-from rbmcli.io.data import ReadOptions, read_dataset, read_numbers
 from rbmcli.io.readers import arrays
+from rbmcli.io.reading import ReadOptions, read_dataset, read_numbers
 
 IMAGES = np.random.default_rng(0).integers(0, 2, (9, 2, 3))
 FLAT = IMAGES.reshape(9, 6)

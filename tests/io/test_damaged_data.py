@@ -13,8 +13,8 @@ from scipy import sparse
 from scipy.io import savemat
 
 from rbmcli.core.errors import RbmError
-from rbmcli.io.data import ReadOptions, read_dataset, read_numbers
 from rbmcli.io.readers import arrays
+from rbmcli.io.reading import ReadOptions, read_dataset, read_numbers
 
 quick = settings(
     max_examples=15,

@@ -5,14 +5,14 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 
-from rbmcli.core.coding import Coding
 from rbmcli.core.errors import RbmError
-from rbmcli.hopfield.ising import Ising
-from rbmcli.hopfield.memories import AnyKind, learn_memory
+from rbmcli.data.coding import Coding
 from rbmcli.io.model_file import read_model_file, write_model_file
 from rbmcli.io.models import Model, load_model, save_model
-from rbmcli.rbm.model import RBM
-from tests.models import random_rbm
+from rbmcli.models.memory.memories import AnyKind, learn_memory
+from rbmcli.models.pairwise.ising import Ising
+from rbmcli.units.rbm import RBM
+from tests.machines import random_rbm
 
 SPINS = [[1, -1, 1, -1], [1, 1, -1, -1]]
 MACHINES = {

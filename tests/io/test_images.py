@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from rbmcli.io.data import read_dataset, stream_rows
+from rbmcli.io.reading import read_dataset, stream_rows
 
 BITS = np.random.default_rng(0).integers(0, 2, (3, 8, 12)).astype(np.uint8)
 

@@ -4,11 +4,11 @@ import h5py
 import numpy as np
 import pytest
 
-from rbmcli.core.coding import Coding
 from rbmcli.core.errors import RbmError
+from rbmcli.data.coding import Coding
 from rbmcli.io.models import Model, load_model, save_model
-from rbmcli.rbm.model import RBM
-from tests.models import random_rbm
+from rbmcli.units.rbm import RBM
+from tests.machines import random_rbm
 
 
 @pytest.fixture

@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from rbmcli.core.coding import Coding
-from rbmcli.core.column_types import Bits
 from rbmcli.core.errors import RbmError
-from rbmcli.io.data import ReadOptions, read_dataset, read_numbers, stream_rows
+from rbmcli.data.coding import Coding
+from rbmcli.data.column_types import Bits
 from rbmcli.io.readers import source
+from rbmcli.io.reading import ReadOptions, read_dataset, read_numbers, stream_rows
 
 ROWS = [[1, 0, 0], [0, 1, 1], [1, 1, 0]]
 BODY = "1,0,0\n0,1,1\n1,1,0\n"

@@ -2,8 +2,8 @@ import arviz
 import numpy as np
 import pytest
 
-from rbmcli.core.coding import Coding
-from rbmcli.io.traces import write_trace
+from rbmcli.data.coding import Coding
+from rbmcli.io.writers.traces import write_trace
 from rbmcli.mcmc.diagnostics import Trace, split_r_hat
 
 

@@ -5,7 +5,7 @@ import logging
 import pytest
 
 from rbmcli.core.errors import RbmError
-from rbmcli.io.data import ReadOptions, Typing, read_dataset
+from rbmcli.io.reading import ReadOptions, Typing, read_dataset
 
 WORDS = "white,clay,hedge\nblue,peat,marsh\n" * 10
 RATINGS = "".join(f"{n % 5},{(n + 2) % 5},{(n + 4) % 5}\n" for n in range(20))

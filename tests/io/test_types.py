@@ -3,10 +3,10 @@ import gzip
 import numpy as np
 import pytest
 
-from rbmcli.core.column_types import Bits, Categories, Greys, Numbers, Spins
 from rbmcli.core.errors import RbmError
-from rbmcli.io.data import ReadOptions, Typing, decode_cells, encode_cell, read_dataset
+from rbmcli.data.column_types import Bits, Categories, Greys, Numbers, Spins
 from rbmcli.io.readers import arrays
+from rbmcli.io.reading import ReadOptions, Typing, decode_cells, encode_cell, read_dataset
 from rbmcli.io.writers import row_writer
 
 TABLE = """id,height,colour,smokes,stars,spin,group

@@ -7,12 +7,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_array_equal
 
-from rbmcli.core.coding import Coding
-from rbmcli.core.column_types import PIXELS, SPINS, Bits
 from rbmcli.core.errors import RbmError
-from rbmcli.io.data import read_dataset, read_numbers, stream_rows
-from rbmcli.io.spelling import decode_cells
-from rbmcli.io.text_safety import from_cell, printable, to_cell
+from rbmcli.core.text_safety import from_cell, printable, to_cell
+from rbmcli.data.coding import Coding
+from rbmcli.data.column_types import PIXELS, SPINS, Bits
+from rbmcli.data.spelling import decode_cells
+from rbmcli.io.reading import read_dataset, read_numbers, stream_rows
 from rbmcli.io.writers import row_writer, value_writer
 
 VALUES = np.array([[1, 0, 0, 1], [0, 1, 1, 1], [1, np.nan, 0, 0]], np.float32)

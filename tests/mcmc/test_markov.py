@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from rbmcli.mcmc.markov import analyse
-from rbmcli.mcmc.transitions import distribution_after, metropolis_hastings, path
+from rbmcli.mcmc.finite.markov import analyse
+from rbmcli.mcmc.finite.transitions import distribution_after, metropolis_hastings, path
 from tests.statistics import fits
 
 

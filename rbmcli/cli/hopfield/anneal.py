@@ -8,7 +8,7 @@ from rbmcli.cli import mpi, options
 from rbmcli.cli.hopfield.models import DEFAULT_MODEL, load_ising
 
 if TYPE_CHECKING:
-    from rbmcli.cli.results import Destination
+    from rbmcli.api.destination import Destination
 
 
 @click.command()
@@ -63,8 +63,8 @@ def anneal(
     """
     from rbmcli.api.anneal import anneal_records, lowest_states
     from rbmcli.cli.reports import print_json_lines
-    from rbmcli.core.rows import Batch
-    from rbmcli.hopfield.anneal import Search
+    from rbmcli.data.rows import Batch
+    from rbmcli.models.pairwise.annealing import Search
 
     problem = load_ising(model)
     result = lowest_states(problem.machine, Search(samples, steps, chains, order, time_limit), seed)

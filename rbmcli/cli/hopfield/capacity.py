@@ -11,7 +11,7 @@ from rbmcli.cli.hopfield.rules import rule_options
 from rbmcli.cli.reports import print_json_lines
 
 if TYPE_CHECKING:
-    from rbmcli.hopfield.capacity import Point
+    from rbmcli.models.memory.capacity import Point
 
 
 def _numbers(ctx: click.Context, param: click.Parameter, text: str | None) -> list[float] | None:
@@ -81,8 +81,8 @@ def capacity(
     Example: hopfield capacity --values 0.1,0.14,0.2
     """
     from rbmcli.api import capacity as api
-    from rbmcli.hopfield.capacity import Experiment
     from rbmcli.io.files import check_output
+    from rbmcli.models.memory.capacity import Experiment
 
     if settings[vary] is not None:
         raise click.UsageError(f"The {vary} is what varies. Use --values, or another --vary.")

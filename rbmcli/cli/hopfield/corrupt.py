@@ -7,8 +7,8 @@ import click
 from rbmcli.cli import options
 
 if TYPE_CHECKING:
-    from rbmcli.cli.results import Destination
-    from rbmcli.io.data import ReadOptions
+    from rbmcli.api.destination import Destination
+    from rbmcli.io.reading import ReadOptions
 
 
 @click.command()
@@ -45,8 +45,8 @@ def corrupt(
     Example: hopfield corrupt data/letters.txt --flip 0.15 | hopfield recall
     """
     from rbmcli.api.hopfield import corrupt_rows
-    from rbmcli.hopfield.corruption import Damage
-    from rbmcli.io.data import stream_rows
+    from rbmcli.io.reading import stream_rows
+    from rbmcli.models.memory.corruption import Damage
 
     if flip is None and mask is None:
         raise click.UsageError("Say how much to damage with --flip or --mask, as in --flip 0.1.")

@@ -8,8 +8,8 @@ from rbmcli.cli import options
 from rbmcli.cli.hopfield.models import DEFAULT_MODEL
 
 if TYPE_CHECKING:
-    from rbmcli.cli.results import Destination
-    from rbmcli.io.data import ReadOptions
+    from rbmcli.api.destination import Destination
+    from rbmcli.io.reading import ReadOptions
 
 
 @click.command()
@@ -23,9 +23,9 @@ def energy(data: str, model: str, reading: "ReadOptions", destination: "Destinat
 
     Example: hopfield energy data/letters.txt
     """
+    from rbmcli.api.destination import send_records
     from rbmcli.api.hopfield import energy_record, energy_rows, load_network
-    from rbmcli.cli.results import send_records
-    from rbmcli.io.data import stream_rows
+    from rbmcli.io.reading import stream_rows
 
     memory = load_network(model)
     with stream_rows(data, reading, coding=memory.coding) as states:

@@ -8,7 +8,7 @@ from rbmcli.cli import options, terminal
 from rbmcli.cli.hopfield.models import DEFAULT_MODEL
 
 if TYPE_CHECKING:
-    from rbmcli.io.data import ReadOptions
+    from rbmcli.io.reading import ReadOptions
 
 
 @click.command()
@@ -45,9 +45,9 @@ def fit(
     Example: hopfield fit data/digits.h5 -o ising.h5
     """
     from rbmcli.api.fit import fit as fit_model
-    from rbmcli.io.data import read_dataset
     from rbmcli.io.files import check_output, locked
     from rbmcli.io.models import save_model
+    from rbmcli.io.reading import read_dataset
 
     check_output(output, inputs=[data], force=force)
     history = {"command": terminal.command_line()}

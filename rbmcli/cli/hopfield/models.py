@@ -8,8 +8,8 @@ from rbmcli.cli import options
 from rbmcli.cli.reports import print_report
 
 if TYPE_CHECKING:
-    from rbmcli.hopfield.ising import Ising
     from rbmcli.io.models import Model
+    from rbmcli.models.pairwise.ising import Ising
 
 DEFAULT_MODEL = "hopfield.h5"
 
@@ -17,9 +17,9 @@ DEFAULT_MODEL = "hopfield.h5"
 def load_ising(source: str) -> "Model[Ising]":
     """Any network that has weights, whether stored, fitted or imported."""
     from rbmcli.core.errors import RbmError
-    from rbmcli.hopfield.ising import Ising, NoWeightsError
     from rbmcli.io.files import display_name
     from rbmcli.io.models import load_model
+    from rbmcli.models.pairwise.ising import Ising, NoWeightsError
 
     try:
         return load_model(source, Ising)

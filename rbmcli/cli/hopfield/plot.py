@@ -27,8 +27,8 @@ def _settled(
 ) -> tuple[Any, Any, Any]:
     from rbmcli.api.hopfield import load_network
     from rbmcli.api.hopfield_pictures import settle_first
-    from rbmcli.hopfield.recall import Dynamics
-    from rbmcli.io.data import stream_rows
+    from rbmcli.io.reading import stream_rows
+    from rbmcli.models.memory.recall import Dynamics
 
     memory = load_network(model)
     with stream_rows(data, reading, coding=memory.coding, allow_missing=True) as probes:

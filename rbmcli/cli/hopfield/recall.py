@@ -9,10 +9,10 @@ from rbmcli.cli import options
 from rbmcli.cli.hopfield.models import DEFAULT_MODEL
 
 if TYPE_CHECKING:
-    from rbmcli.cli.results import Destination
-    from rbmcli.core.rows import Batch
-    from rbmcli.hopfield.recall import Recall
-    from rbmcli.io.data import ReadOptions
+    from rbmcli.api.destination import Destination
+    from rbmcli.data.rows import Batch
+    from rbmcli.io.reading import ReadOptions
+    from rbmcli.models.memory.recall import Recall
 
 
 dynamics_options = options.combined(
@@ -79,10 +79,10 @@ def recall(
     """
     from dataclasses import replace
 
+    from rbmcli.api.destination import send_records
     from rbmcli.api.hopfield import load_network, recall_records, recall_rows
-    from rbmcli.cli.results import send_records
-    from rbmcli.hopfield.recall import Dynamics
-    from rbmcli.io.data import stream_rows
+    from rbmcli.io.reading import stream_rows
+    from rbmcli.models.memory.recall import Dynamics
 
     memory = load_network(model)
     dynamics = Dynamics(update, order, max_sweeps, temperature)

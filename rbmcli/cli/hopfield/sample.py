@@ -67,7 +67,7 @@ def evaluate(
     """
     from rbmcli.api import boltzmann
     from rbmcli.core.group import group
-    from rbmcli.io.data import stream_rows
+    from rbmcli.io.reading import stream_rows
 
     if not group().is_root:  # It only helps to anneal.
         data = None

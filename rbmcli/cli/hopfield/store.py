@@ -10,7 +10,7 @@ from rbmcli.cli.hopfield.models import DEFAULT_MODEL
 from rbmcli.cli.hopfield.rules import rule_options
 
 if TYPE_CHECKING:
-    from rbmcli.io.data import ReadOptions
+    from rbmcli.io.reading import ReadOptions
 
 
 def _number_or_file(
@@ -56,9 +56,9 @@ def store(
     Example: hopfield store data/letters.txt
     """
     from rbmcli.api import hopfield
-    from rbmcli.io.data import read_dataset
     from rbmcli.io.files import check_output, locked
     from rbmcli.io.models import save_model
+    from rbmcli.io.reading import read_dataset
 
     if data == thresholds == "-":
         raise click.UsageError("The patterns and the thresholds cannot both be standard input.")

@@ -7,7 +7,7 @@ import click
 from rbmcli.cli import options
 
 if TYPE_CHECKING:
-    from rbmcli.io.table import ReadOptions
+    from rbmcli.data.table import ReadOptions
 
 
 @click.command()

@@ -32,8 +32,8 @@ def evaluate(data: str, model: str, effort: Any, reading: Any, as_json: bool) ->
     """
     from rbmcli.api import inference, machines
     from rbmcli.core.group import group
-    from rbmcli.io.data import stream_rows
-    from rbmcli.rbm.partition import find_log_z
+    from rbmcli.io.reading import stream_rows
+    from rbmcli.models.rbm.partition import find_log_z
 
     loaded = inference.load(model)
     if not group().is_root:  # It only helps to anneal.
@@ -61,7 +61,7 @@ def score(
     Example: rbm sample -n 500 | rbm score | sort -g
     """
     from rbmcli.api import inference, machines
-    from rbmcli.io.data import stream_rows
+    from rbmcli.io.reading import stream_rows
 
     loaded = inference.load(model)
     with stream_rows(data, reading, coding=loaded.coding) as rows:

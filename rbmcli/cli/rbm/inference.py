@@ -18,7 +18,7 @@ def _averaging(command: Command) -> Command:
     @click.option("--seed", type=click.IntRange(min=0), default=0, help="Their seed.")
     @functools.wraps(command)
     def run(*, seed: int, chains: int, steps: int, **rest: Any) -> Any:
-        from rbmcli.rbm.inference import Averaging
+        from rbmcli.models.rbm.inference.labels import Averaging
 
         return command(averaging=Averaging(seed, chains, steps), **rest)
 
@@ -55,7 +55,7 @@ def transform(
     Example: rbm transform data/digits.h5 -o features.npy
     """
     from rbmcli.api import inference
-    from rbmcli.io.data import stream_rows
+    from rbmcli.io.reading import stream_rows
 
     loaded = inference.load(model)
     machine, coding = inference.inference_for(loaded, averaging), loaded.coding
@@ -81,8 +81,8 @@ def impute(
     Example: rbm impute data/plants.csv -o filled.csv
     """
     from rbmcli.api import inference
-    from rbmcli.cli.results import send_records
-    from rbmcli.io.filling import open_form
+    from rbmcli.api.destination import send_records
+    from rbmcli.io.writers.filling import open_form
 
     loaded = inference.load(model, deep=False)
     machine, coding = inference.inference_for(loaded, averaging), loaded.coding
@@ -108,9 +108,9 @@ def classify(
     Example: rbm classify data/plants.csv --probabilities
     """
     from rbmcli.api import inference
-    from rbmcli.cli.results import send_records
-    from rbmcli.io.cell_output import cell_writer, label_cells
-    from rbmcli.io.data import stream_rows
+    from rbmcli.api.destination import send_records
+    from rbmcli.io.reading import stream_rows
+    from rbmcli.io.writers.cells import cell_writer, label_cells
 
     loaded = inference.load(model, labelled=True)
     machine, label = inference.inference_for(loaded, averaging), loaded.coding.label
@@ -157,8 +157,8 @@ def _send_numbers(
     kept_names: Sequence[str],
 ) -> None:
     """Several numbers a row."""
-    from rbmcli.cli.results import send_records
-    from rbmcli.io.cell_output import cell_writer
+    from rbmcli.api.destination import send_records
+    from rbmcli.io.writers.cells import cell_writer
 
     if destination.as_json:
         for batch in batches:

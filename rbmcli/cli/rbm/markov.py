@@ -54,8 +54,8 @@ def markov(
     from rbmcli.api import markov as api
     from rbmcli.cli.reports import print_json_lines, print_report
     from rbmcli.core.seeds import resolve_seed
-    from rbmcli.io.matrix import Matrix, parse_list, read_matrix
-    from rbmcli.io.table import ReadOptions
+    from rbmcli.data.table import ReadOptions
+    from rbmcli.io.readers.matrix import Matrix, parse_list, read_matrix
 
     reading = ReadOptions(encoding=encoding)
     chain = api.chain_from(read_matrix(data, reading))

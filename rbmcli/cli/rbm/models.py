@@ -70,7 +70,7 @@ def export(model: str, output: str, to: str | None, force: bool) -> None:
     from rbmcli.core.errors import RbmError
     from rbmcli.io.files import check_output, is_regular
     from rbmcli.io.models import load_model
-    from rbmcli.rbm.model import RBM
+    from rbmcli.units.rbm import RBM
 
     check_output(output, inputs=[model], force=force)
     if is_regular(output) and not force:  # It may be another tool's whole training run.

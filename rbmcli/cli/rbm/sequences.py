@@ -29,9 +29,9 @@ def mutate(data: str, model: str, reading: Any, output: str, force: bool, as_jso
     """
     _check_output(output, [data, model], force, as_json)
     from rbmcli.api import sequences
-    from rbmcli.io.data import stream_rows
     from rbmcli.io.models import load_model
-    from rbmcli.rbm.model import RBM
+    from rbmcli.io.reading import stream_rows
+    from rbmcli.units.rbm import RBM
 
     loaded = load_model(model, RBM)
     with stream_rows(data, reading, coding=loaded.coding) as rows:
@@ -59,7 +59,7 @@ def couplings(
     from rbmcli.api import sequences
     from rbmcli.core.seeds import resolve_seed
     from rbmcli.io.models import load_model
-    from rbmcli.rbm.model import RBM
+    from rbmcli.units.rbm import RBM
 
     records = sequences.couplings(load_model(model, RBM), min_separation, resolve_seed(seed))
     _send(records, sequences.COUPLING_KEYS, (), output, as_json)
@@ -80,7 +80,7 @@ def _check_output(output: str, inputs: list[str], force: bool, as_json: bool) ->
 def _send(
     parts: Iterable[Any], keys: Sequence[str], kept_names: Sequence[str], output: str, as_json: bool
 ) -> None:
-    from rbmcli.io.records import write_records
+    from rbmcli.io.writers.records import write_records
 
     if as_json:
         for part in parts:

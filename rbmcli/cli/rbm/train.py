@@ -128,8 +128,8 @@ def train(
     from rbmcli.api import machines
     from rbmcli.api.training_data import read_training_data
     from rbmcli.io.checkpoints import Checkpoints
-    from rbmcli.io.data import Typing
-    from rbmcli.rbm.training.settings import Request
+    from rbmcli.io.reading import Typing
+    from rbmcli.training.settings import Request
 
     inputs = [source for source in (data, weights, *sources.values()) if source]
     with Checkpoints.claim(output, inputs, force=force, resume=resume) as files:

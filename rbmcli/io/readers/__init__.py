@@ -12,8 +12,9 @@ from zipfile import BadZipFile
 import numpy as np
 
 from rbmcli.core.arrays import Array
-from rbmcli.core.coding import Coding
 from rbmcli.core.errors import RbmError
+from rbmcli.data.coding import Coding
+from rbmcli.data.table import Chunk, ReadOptions, Request, Table, quoted
 from rbmcli.io.files import display_name, is_regular, opened, os_errors, split_array_name
 from rbmcli.io.readers import (
     arrays,
@@ -27,7 +28,6 @@ from rbmcli.io.readers import (
     numpy_files,
 )
 from rbmcli.io.readers.source import Input
-from rbmcli.io.table import Chunk, ReadOptions, Request, Table, quoted
 
 Source: TypeAlias = str | Path | Array | Table
 

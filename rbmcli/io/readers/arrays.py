@@ -10,8 +10,8 @@ import numpy as np
 from rbmcli.core.arrays import Array
 from rbmcli.core.errors import RbmError
 from rbmcli.core.limits import MOST_UNITS, MOST_VALUES
-from rbmcli.io.table import Chunk, Request, Table, listed, quoted
-from rbmcli.io.text_safety import printable, unescape
+from rbmcli.core.text_safety import printable, unescape
+from rbmcli.data.table import Chunk, Request, Table, listed, quoted
 
 CHUNK_CELLS = 1 << 21
 NUMERIC = "biuf"

@@ -8,10 +8,10 @@ import numpy as np
 
 from rbmcli.core.arrays import Array
 from rbmcli.core.errors import RbmError
+from rbmcli.data.table import Chunk, Request, Table
 from rbmcli.io.readers.dialect import OpenQuoteError, Record, find_delimiter, records
 from rbmcli.io.readers.layout import Layout, find_layout, is_comment
 from rbmcli.io.readers.source import PREFIX_LINES, Input
-from rbmcli.io.table import Chunk, Request, Table
 
 
 @contextmanager

@@ -9,8 +9,8 @@ from itertools import islice
 from typing import NamedTuple
 
 from rbmcli.core.errors import RbmError
-from rbmcli.io import cells
-from rbmcli.io.table import Request
+from rbmcli.data import cells
+from rbmcli.data.table import Request
 
 SPACES = " "  # any run of white space
 BARE = ""  # no separator: one character a cell

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rbmcli.core.column_types import Categories
 from rbmcli.core.errors import RbmError
+from rbmcli.core.text_safety import unescape
+from rbmcli.data.column_types import Categories
+from rbmcli.data.table import Chunk, Request, Table, quoted
 from rbmcli.io.readers.source import PREFIX_LINES, Input
-from rbmcli.io.table import Chunk, Request, Table, quoted
-from rbmcli.io.text_safety import unescape
 
 log = logging.getLogger(__name__)
 

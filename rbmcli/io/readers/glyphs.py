@@ -9,9 +9,9 @@ from itertools import chain
 import numpy as np
 
 from rbmcli.core.errors import RbmError
+from rbmcli.core.text_safety import unescape
+from rbmcli.data.table import Chunk, Request, Table, quoted
 from rbmcli.io.readers.source import PREFIX_LINES, Input
-from rbmcli.io.table import Chunk, Request, Table, quoted
-from rbmcli.io.text_safety import unescape
 
 _PICTURE = re.compile(r"[#.?][#.?\s]*")
 _COMMENT = re.compile(r"#.*[^\W\d_]{2}|#\s.*\w")

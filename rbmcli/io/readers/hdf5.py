@@ -8,12 +8,12 @@ import h5py
 import numpy as np
 
 from rbmcli.core.errors import RbmError
+from rbmcli.core.text_safety import printable
+from rbmcli.data.table import Request, Table
 from rbmcli.io.files import holds_model
 from rbmcli.io.readers import arrays, matlab, pandas_files
 from rbmcli.io.readers.hdf5_storage import missing_source, require_stored
 from rbmcli.io.readers.source import Input
-from rbmcli.io.table import Request, Table
-from rbmcli.io.text_safety import printable
 
 SIGNATURE = b"\x89HDF\r\n\x1a\n"
 

@@ -9,7 +9,7 @@ import h5py
 
 from rbmcli.core.errors import RbmError
 from rbmcli.core.limits import MOST_UNWRITTEN_VALUES
-from rbmcli.io.text_safety import printable
+from rbmcli.core.text_safety import printable
 
 log = logging.getLogger(__name__)
 

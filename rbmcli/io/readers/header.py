@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
-from rbmcli.core.coding import Coding
-from rbmcli.core.column_types import SPELLINGS, Categories
-from rbmcli.io import cells
+from rbmcli.core.text_safety import from_cell
+from rbmcli.data import cells
+from rbmcli.data.coding import Coding
+from rbmcli.data.column_types import SPELLINGS, Categories
+from rbmcli.data.table import Request
 from rbmcli.io.readers.dialect import Record
-from rbmcli.io.table import Request
-from rbmcli.io.text_safety import from_cell
 
 LEVELS = {level for levels in SPELLINGS for level in levels}
 INDEX_NAMES = ("", "Unnamed: 0")

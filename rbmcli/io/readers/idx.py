@@ -6,9 +6,9 @@ from contextlib import contextmanager
 import numpy as np
 
 from rbmcli.core.errors import RbmError
+from rbmcli.data.table import Request, Table
 from rbmcli.io.readers.numpy_files import Header, read_values, streamed_table
 from rbmcli.io.readers.source import Input
-from rbmcli.io.table import Request, Table
 
 _TYPES = {0x08: "u1", 0x09: "i1", 0x0B: ">i2", 0x0C: ">i4", 0x0D: ">f4", 0x0E: ">f8"}
 

@@ -10,10 +10,10 @@ import numpy as np
 
 from rbmcli.core.arrays import Array
 from rbmcli.core.errors import RbmError
+from rbmcli.core.text_safety import printable
+from rbmcli.data.table import Chunk, Table, listed
 from rbmcli.io.files import IMAGE_SUFFIXES, os_errors
 from rbmcli.io.readers.arrays import CHUNK_CELLS
-from rbmcli.io.table import Chunk, Table, listed
-from rbmcli.io.text_safety import printable
 
 if TYPE_CHECKING:
     from PIL.Image import Image

@@ -4,8 +4,10 @@ import logging
 import re
 from dataclasses import dataclass
 
-from rbmcli.io import cells
-from rbmcli.io.decoding import no_rows
+from rbmcli.core.text_safety import from_cell
+from rbmcli.data import cells
+from rbmcli.data.encoding import no_rows
+from rbmcli.data.table import Request, quoted
 from rbmcli.io.readers.dialect import BARE, SPACES, Record, usual_width
 from rbmcli.io.readers.header import (
     INDEX_NAMES,
@@ -15,8 +17,6 @@ from rbmcli.io.readers.header import (
     judge,
     labels_rows,
 )
-from rbmcli.io.table import Request, quoted
-from rbmcli.io.text_safety import from_cell
 
 log = logging.getLogger(__name__)
 

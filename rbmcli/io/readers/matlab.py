@@ -11,12 +11,12 @@ import numpy as np
 
 from rbmcli.core.errors import RbmError
 from rbmcli.core.limits import require_memory
+from rbmcli.core.text_safety import printable
+from rbmcli.data.table import Request, Table
 from rbmcli.io.readers import arrays
 from rbmcli.io.readers.matlab_tags import check_tags
 from rbmcli.io.readers.source import Input
 from rbmcli.io.readers.sparse import sparse_table
-from rbmcli.io.table import Request, Table
-from rbmcli.io.text_safety import printable
 
 log = logging.getLogger(__name__)
 

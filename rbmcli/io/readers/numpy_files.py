@@ -15,11 +15,11 @@ from numpy.lib import format as npy
 
 from rbmcli.core.arrays import Array
 from rbmcli.core.errors import RbmError
+from rbmcli.core.text_safety import printable
+from rbmcli.data.table import Request, Table
 from rbmcli.io.files import spooled
 from rbmcli.io.readers import arrays, sparse
 from rbmcli.io.readers.source import BLOCK_BYTES, Input
-from rbmcli.io.table import Request, Table
-from rbmcli.io.text_safety import printable
 
 
 class Header(NamedTuple):

@@ -8,10 +8,10 @@ import numpy as np
 
 from rbmcli.core.arrays import Array
 from rbmcli.core.errors import RbmError
+from rbmcli.core.text_safety import escape
+from rbmcli.data.table import Chunk, Table
 from rbmcli.io.readers import arrays
 from rbmcli.io.readers.pickles import Opaque, plain_data
-from rbmcli.io.table import Chunk, Table
-from rbmcli.io.text_safety import escape
 
 
 class Block(NamedTuple):

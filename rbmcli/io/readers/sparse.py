@@ -5,8 +5,8 @@ from typing import Any
 
 from rbmcli.core.errors import RbmError
 from rbmcli.core.limits import require_memory
+from rbmcli.data.table import Table
 from rbmcli.io.readers import arrays
-from rbmcli.io.table import Table
 
 
 def read_npz(path: Path, name: str) -> Table:

@@ -62,7 +62,7 @@ def test_four_commands_fill_a_cold_cache_at_once(processes, env, log_z):
 
 
 def test_an_upgraded_callee_retires_its_callers_cache(processes, site, env, log_z):
-    callee = site / "rbmcli/kernels/simd.py"
+    callee = site / "rbmcli/backends/cpu/simd.py"
     current = callee.read_text()
     callee.write_text(current + OLDER_CALLEE)
     assert answer(processes.run(EVALUATE, env=env)) != log_z

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from rbmcli.io.models import load_model
-from rbmcli.rbm.model import RBM
+from rbmcli.units.rbm import RBM
 from tests.processes import PATIENCE, finish, wait_until
 
 TRAIN = "rbm train rows.npy --hidden 8 --seed 1 --learning-rate 0.001 --valid-share 0 --threads 1"

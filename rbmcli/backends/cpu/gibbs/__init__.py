@@ -1,0 +1,1 @@
+"""Block Gibbs sweeps of an RBM."""

@@ -1,0 +1,1 @@
+"""An RBM's gradient steps."""

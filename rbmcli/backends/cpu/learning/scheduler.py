@@ -1,0 +1,95 @@
+"""Cuts the stages of a training update into tasks, and has the threads run them."""
+
+from collections.abc import Callable, Sequence
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+
+from rbmcli.backends.cpu.gibbs.chains import sweep_work
+from rbmcli.backends.cpu.gibbs.packed import scratch_for
+from rbmcli.backends.cpu.learning.gradient import Columns, new_columns
+from rbmcli.backends.cpu.learning.optimisers import Rule
+from rbmcli.backends.cpu.learning.tasks import new_team, stage_table
+from rbmcli.backends.cpu.learning.updates import Lesson, Moves, Parts, Stage, run_tasks
+from rbmcli.core.arrays import Array, Integers
+from rbmcli.core.workers import share, thread_count
+
+# Each thread streams all the weights for its rows, so it needs at least this many.
+_FEWEST_ROWS_A_THREAD = 16
+_NO_MOVES, _NO_RULE = Moves(0, 0, 0, False), Rule(0, 0, False, 0, 0)
+_NO_FLOATS, _NO_BITS = (np.empty((0, 0, 0), kind) for kind in (np.float32, np.uint8))
+
+
+class _Plan(NamedTuple):
+    """`seats` counts the threads that the tasks can keep busy."""
+
+    tasks: Integers
+    stage_table: Integers
+    seats: int
+
+
+class Crew:
+    def __init__(self, parts: Parts) -> None:
+        self.parts = parts
+        self._plans: dict[tuple[tuple[Stage, ...], int], _Plan] = {}
+        self._columns: dict[int, Columns] = {}
+
+    def run(
+        self,
+        stages: tuple[Stage, ...],
+        moves: Moves = _NO_MOVES,
+        rules: Sequence[Rule] = (_NO_RULE,),
+        batches: Array = _NO_FLOATS,
+        meanwhile: Callable[[], object] = tuple,
+    ) -> None:
+        """Run the stages in order, once for each rule. One thread first calls `meanwhile`."""
+        parts, key = self.parts, (stages, thread_count())
+        if key not in self._plans:
+            self._plans[key] = self._plan(*key)
+        tasks, table, seats = self._plans[key]
+        floats, bits = (_NO_FLOATS, batches) if batches.dtype == np.uint8 else (batches, _NO_BITS)
+        team = new_team(table, len(rules))
+        lesson = Lesson(tasks, moves, np.array(rules, np.float64), floats, bits, team)
+
+        def join(seat: int, _stop: int) -> None:
+            if seat == 0:
+                meanwhile()
+            if seat not in self._columns:
+                self._columns[seat] = new_columns(parts.phases)
+            scratch = scratch_for(parts.model, len(parts.state.keys))
+            run_tasks(parts, lesson, seat / seats, scratch, self._columns[seat])
+
+        share(join, seats, len(rules) * self._work(stages, moves.sweeps))
+
+    def _work(self, stages: tuple[Stage, ...], sweeps: int) -> float:
+        model, rows = self.parts.model, len(self.parts.state.keys)
+        work = sweep_work(model) * rows * (2 + sweeps) / 8 if Stage.OBSERVE in stages else 0
+        if Stage.STEP_WEIGHTS in stages or Stage.SUM_PAIRS in stages:
+            work += model.to_hidden.size * (10 + rows / 8)
+        return work
+
+    def _plan(self, stages: tuple[Stage, ...], threads: int) -> _Plan:
+        tasks = [[(stage, *span) for span in self._spans(stage, threads)] for stage in stages]
+        sizes = [len(stage) for stage in tasks]
+        return _Plan(
+            np.array([*chain(*tasks)], np.int64), stage_table(sizes), min(max(sizes), threads)
+        )
+
+    def _spans(self, stage: Stage, threads: int) -> list[tuple[int, int]]:
+        model, state, screen, phases = self.parts[:4]
+        if stage == Stage.OBSERVE:
+            # A thread's share of the model's rows comes before its shorter share of the data's.
+            split, rows = phases.data_rows, len(state.keys)
+            shares = min(threads, -(-rows // _FEWEST_ROWS_A_THREAD))
+            return [
+                (first + count * n // shares, first + count * (n + 1) // shares)
+                for n in range(shares)
+                for first, count in ((split, rows - split), (0, split))
+            ]
+        panels = {
+            Stage.FILL_SCREEN: len(screen.weights),
+            Stage.MEASURE_HIDDEN: len(model.to_hidden),
+            Stage.STEP_BIASES: 1,
+        }
+        return [(n, n + 1) for n in range(panels.get(stage, len(model.to_visible)))]

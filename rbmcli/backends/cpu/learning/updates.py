@@ -1,0 +1,146 @@
+"""Training updates, as lists of tasks that a team of threads works through."""
+
+import math
+from enum import IntEnum, auto
+from typing import NamedTuple
+
+from rbmcli.backends.cpu.gibbs.packed import Packed, Scratch, State
+from rbmcli.backends.cpu.gibbs.screen import Screen, fill_panel
+from rbmcli.backends.cpu.jit import inlined, lean_kernel
+from rbmcli.backends.cpu.learning.gradient import (
+    Centering,
+    Columns,
+    Optimiser,
+    list_columns,
+    measure_hidden,
+    step_biases,
+    step_weights,
+    sum_pairs,
+)
+from rbmcli.backends.cpu.learning.optimisers import Rule
+from rbmcli.backends.cpu.learning.phases import Phases, observe
+from rbmcli.backends.cpu.learning.tasks import Team, finish_task, take_task
+from rbmcli.backends.cpu.simd import PANEL, differing, if_below, load, store
+from rbmcli.core.arrays import Array, Floats, Integers
+
+# In these sweeps of a data row, only its missing cells are free.
+FILLING_SWEEPS = 5
+
+
+class Stage(IntEnum):
+    """What a task does: to a range of rows for OBSERVE, and otherwise to one panel."""
+
+    FILL_SCREEN = auto()
+    OBSERVE = auto()
+    MEASURE_HIDDEN = auto()
+    SUM_PAIRS = auto()
+    STEP_WEIGHTS = auto()
+    STEP_BIASES = auto()
+
+
+class Parts(NamedTuple):
+    """All that an update reads and writes."""
+
+    model: Packed
+    state: State
+    screen: Screen
+    phases: Phases
+    centering: Centering
+    optimiser: Optimiser
+
+
+class Moves(NamedTuple):
+    """In each update the model's rows make `sweeps` sweeps. `fresh` ones have just been set.
+
+    The sweeps of update n are numbered from step + n × stride.
+    """
+
+    step: int
+    stride: int
+    sweeps: int
+    fresh: bool
+
+
+class Lesson(NamedTuple):
+    """Tasks are rows of (stage, start, stop). Each update has a row of `rules`: a `Rule`'s fields.
+
+    With `batches`, one for each update, the data's rows are set from them, and fresh rows too.
+    `bits` are batches as bytes, which are quicker to make. At least one of the two is empty.
+    """
+
+    tasks: Integers
+    moves: Moves
+    rules: Floats
+    batches: Floats
+    bits: Array
+    team: Team
+
+
+@lean_kernel
+def run_tasks(
+    parts: Parts, lesson: Lesson, seat: float, scratch: Scratch, columns: Columns
+) -> None:
+    """Every thread of the team calls this, with its own `seat`, `scratch` and `columns`."""
+    model, state, screen, phases, centering, optimiser = parts
+    tasks, moves, rules, batches, bits, team = lesson
+    while True:
+        update, task = take_task(team, seat)
+        if update == team.rounds:
+            return
+        stage, start, stop = tasks[task, 0], tasks[task, 1], tasks[task, 2]
+        if stage == Stage.OBSERVE:
+            is_data = start < phases.data_rows
+            fresh, sweeps = is_data or moves.fresh, 0 if is_data else moves.sweeps
+            if fresh and batches.size:
+                _set_rows(batches[update], state.visible, start, stop)
+            if fresh and bits.size:
+                _set_rows(bits[update], state.visible, start, stop)
+            if fresh and _open_gaps(state, centering.visible_offset, start, stop, is_data):
+                sweeps = FILLING_SWEEPS
+            step = moves.step + update * moves.stride
+            observe(model, state, screen, phases, start, stop, step, sweeps, fresh, scratch)
+        elif stage == Stage.FILL_SCREEN:
+            fill_panel(screen, model.to_visible, model.visible_bias, start)
+        elif stage == Stage.MEASURE_HIDDEN:
+            measure_hidden(phases, centering, start)
+        elif stage == Stage.STEP_BIASES:
+            step_biases(model, centering, optimiser, _rule(rules[update]))
+        else:
+            if stage == Stage.SUM_PAIRS or centering.pairs.size == 0:
+                list_columns(phases, start, columns, centering)
+            if stage == Stage.SUM_PAIRS:
+                sum_pairs(phases, centering, start, columns)
+            else:
+                rule = _rule(rules[update])
+                step_weights(model, phases, centering, optimiser.weights, rule, start, columns)
+        finish_task(team)
+
+
+@inlined
+def _set_rows(batch: Array, visible: Floats, start: int, stop: int) -> None:
+    """The model's rows follow the data's, and are as many if they are set from the batch."""
+    for row in range(start, stop):
+        source, target = batch[row % len(batch)], visible[row]
+        for unit in range(source.size):
+            target[unit] = source[unit]
+
+
+@inlined
+def _open_gaps(state: State, means: Floats, start: int, stop: int, is_data: bool) -> bool:
+    """Start missing cells at their means. In the data's rows, free only them, and say if any is."""
+    found = False
+    for row in range(start, stop):
+        for word in range(state.free.shape[1]):
+            values, at = load(state.visible[row], word * PANEL), word * PANEL
+            missing = differing(values, values)
+            if missing:
+                store(state.visible[row], at, if_below(values, math.inf, values, load(means, at)))
+                found = is_data
+            if is_data:
+                state.free[row, word] = missing
+    return found
+
+
+@inlined
+def _rule(row: Floats) -> Rule:
+    return Rule(row[0], row[1], row[2] > 0, row[3], row[4], row[5], row[6])

@@ -1,0 +1,33 @@
+"""Comparing states with stored patterns, both packed 64 units a word."""
+
+import numpy as np
+from numpy import uint64 as u64
+
+from rbmcli.backends.cpu.jit import helper, inlined, kernel
+from rbmcli.core.arrays import Array
+
+
+@kernel
+def count_differences(words: Array, all_bits: Array, out: Array) -> None:
+    """out[state, pattern], for `words` as [word, pattern] and `all_bits` as [state, word]."""
+    for row in range(len(all_bits)):
+        distances_from(words, all_bits[row], out[row])
+
+
+@helper
+def distances_from(words: Array, bits: Array, distances: Array) -> None:
+    for pattern in range(len(distances)):
+        distances[pattern] = 0
+    for word in range(len(bits)):
+        stored, own = words[word], bits[word]
+        for pattern in range(len(distances)):
+            distances[pattern] += _popcount(stored[pattern] ^ own)
+
+
+@inlined
+def _popcount(x: np.uint64) -> np.int64:
+    """LLVM recognises this sequence, and uses the processor's own instruction."""
+    x -= (x >> u64(1)) & u64(0x5555555555555555)
+    x = (x & u64(0x3333333333333333)) + ((x >> u64(2)) & u64(0x3333333333333333))
+    x = (x + (x >> u64(4))) & u64(0x0F0F0F0F0F0F0F0F)
+    return np.int64((x * u64(0x0101010101010101)) >> u64(56))

@@ -1,0 +1,1 @@
+"""The coding of columns, its inference, and rows of units."""

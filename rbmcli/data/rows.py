@@ -1,0 +1,109 @@
+"""Rows of units: a whole data set, or one batch of a stream."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from rbmcli.core.arrays import Array, Floats, Integers
+from rbmcli.data.spill import OnDisk, Spill
+
+_BITS, _BYTES, _FLOATS = range(3)
+_CHUNK = 1024
+
+
+@dataclass(frozen=True)
+class Batch:
+    """Consecutive rows of a stream."""
+
+    start: int  # the number of the first row, from 0
+    values: Floats  # float32 (rows, units), with NaN in every unit of a missing cell
+    names: tuple[str, ...] | None = None  # of glyphs
+    kept: Sequence[Sequence[str]] | None = None  # each row's --keep cells
+
+
+class Rows:
+    """A data set in the smallest form that holds it exactly, expanded a few rows at a time.
+
+    The forms are bits, eight to a byte; bytes that count 255ths; and float32.
+    """
+
+    def __init__(self, stored: Array | OnDisk, units: int, form: int) -> None:
+        self._stored, self.units, self._form = stored, units, form
+
+    @classmethod
+    def from_array(cls, values: Array, least_form: int = 0) -> Rows:
+        values = np.asarray(values)
+        if least_form <= _BITS and ((ones := values == 1) | (values == 0)).all():
+            return cls(np.packbits(ones, axis=1), values.shape[1], _BITS)
+        values = values.astype(np.float32)
+        if least_form <= _BYTES and ((values >= 0) & (values <= 1)).all():
+            rows = cls(np.rint(values * 255).astype(np.uint8), values.shape[1], _BYTES)
+            if np.array_equal(rows.take(slice(None)), values):
+                return rows
+        return cls(values, values.shape[1], _FLOATS)
+
+    @classmethod
+    def concatenate(cls, parts: Iterable[Rows]) -> Rows:
+        """In bounded memory: a large result is kept in a temporary file."""
+        spill, form, units = Spill(), _BITS, 0
+        for part in parts:
+            if part._form > form and units:
+                earlier, spill = cls(spill.finish(), units, form), Spill()
+                earlier._spill(spill, part._form)
+            form, units = max(form, part._form), part.units
+            part._spill(spill, form)
+        return cls(spill.finish(), units, form)
+
+    def _spill(self, spill: Spill, form: int) -> None:
+        for start in range(0, len(self), _CHUNK):
+            at = slice(start, start + _CHUNK)
+            same = form == self._form
+            spill.add(self._stored[at] if same else Rows.from_array(self.take(at), form)._stored[:])
+
+    @property
+    def is_bits(self) -> bool:
+        return self._form == _BITS
+
+    def __len__(self) -> int:
+        return len(self._stored)
+
+    def take_bits(self, indices: Integers | Sequence[int] | slice) -> Array:
+        """As bytes, from rows that are bits."""
+        return np.unpackbits(self._stored[indices], axis=1, count=self.units)
+
+    def take(self, indices: Integers | Sequence[int] | slice) -> Floats:
+        stored = self.take_bits(indices) if self.is_bits else self._stored[indices]
+        values: Floats = stored.astype(np.float32)
+        if self._form == _BYTES:
+            values /= 255
+        return values
+
+    def chunks(self, size: int = _CHUNK) -> Iterator[Floats]:
+        for start in range(0, len(self), size):
+            yield self.take(slice(start, start + size))
+
+    def subset(self, indices: Integers | Sequence[int] | slice) -> Rows:
+        stored = self._stored
+        part = stored.subset(indices) if isinstance(stored, OnDisk) else stored[indices]
+        return Rows(part, self.units, self._form)
+
+    def mean(self) -> Floats:
+        total = np.zeros(self.units)
+        for start in range(0, len(self), _CHUNK):
+            at = slice(start, start + _CHUNK)
+            if self.is_bits:
+                total += self.take_bits(at).sum(0, np.uint16)
+            else:
+                total += self.take(at).sum(axis=0)
+        return total / len(self)
+
+    def digest(self) -> str:
+        """The SHA-256 of the size and the values, whichever format they were read from."""
+        digest = hashlib.sha256(f"{len(self)}x{self.units}:".encode())
+        for start in range(0, len(self), _CHUNK):
+            digest.update(self._stored[start : start + _CHUNK].tobytes())
+        return digest.hexdigest()

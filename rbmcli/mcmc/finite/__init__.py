@@ -1,0 +1,1 @@
+"""Markov chains small enough to write down, and the audit of samplers by them."""

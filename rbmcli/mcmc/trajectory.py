@@ -1,0 +1,148 @@
+"""Parallel trajectory tempering (PTT): replica exchange between checkpoints of a training run.
+
+After Béreux, Decelle, Furtlehner and Seoane, arXiv:2405.15376. Training separates the data's
+clusters gradually, whereas cooling may make them appear all at once and trap the chains.
+"""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from rbmcli.backends.cpu.gibbs.chains import GibbsChains, pack
+from rbmcli.backends.cpu.gibbs.packed import Packed
+from rbmcli.core.arrays import Array, Floats, Integers
+from rbmcli.core.errors import RbmError
+from rbmcli.core.log_z import LogZ
+from rbmcli.core.workers import share
+from rbmcli.mcmc.chains import Sampler, chain_keys
+from rbmcli.mcmc.exchange import Exchange
+from rbmcli.units.rbm import RBM
+
+CLIMBING_SWEEPS = 50
+
+
+class Rung:
+    """One checkpoint's chains, and spare ones in which it scores its neighbours' states."""
+
+    def __init__(self, model: Packed, keys: Array, start: Floats | None) -> None:
+        self.chains = GibbsChains(model, keys, start)
+        self.guests = GibbsChains(model, keys, self.chains.rows())
+
+    def scores(self, neighbour: "Rung") -> tuple[Floats, Floats]:
+        """log p* of its own states and of its neighbour's, less the shared base model's."""
+        self.guests.score_rows_of(neighbour.chains)
+        base = np.zeros(len(self.chains.betas))
+        return -self.chains.log_ratios(base), -self.guests.log_ratios(base)
+
+    def admit(self, accepted: Array) -> None:
+        own, guests = self.chains.state, self.guests.state
+        own.visible[accepted] = guests.visible[accepted]
+        own.hidden_field[accepted] = guests.hidden_field[accepted]
+
+
+class Checkpoints:
+    """Ladders whose rungs are different RBMs with one base, the first being that base itself."""
+
+    def __init__(self, steps: list[Rung]) -> None:
+        self.steps = steps
+        self.sweeps_a_swap = 1
+
+    @property
+    def rungs(self) -> int:
+        return len(self.steps)
+
+    @property
+    def work(self) -> float:
+        return (3 + self.sweeps_a_swap) * self.rungs * self.steps[0].chains.work + 1e6
+
+    def sweep(self) -> None:
+        self._each(self.rungs, lambda rung: self.steps[rung].chains.advance(self.sweeps_a_swap))
+
+    def rises(self, lower: Integers) -> Floats:
+        """[side, chain, pair]: log p* on the upper rung − on the lower, for each side's states."""
+        out = np.empty((2, len(self.steps[0].chains.betas), len(lower)))
+
+        def measure(pair: int) -> None:
+            below, above = self.steps[lower[pair] : lower[pair] + 2]
+            (low_own, low_guest), (high_own, high_guest) = below.scores(above), above.scores(below)
+            out[:, :, pair] = high_guest - low_own, high_own - low_guest
+
+        self._each(len(lower), measure)
+        return out
+
+    def swap_log_odds(self, lower: Integers) -> Floats:
+        from_below, from_above = self.rises(lower)
+        return np.asarray(from_below - from_above)
+
+    def swap(self, lower: Integers, accepted: Array) -> None:
+        for rung, chosen in zip(lower, accepted.T, strict=True):
+            self.steps[rung].admit(chosen)
+            self.steps[rung + 1].admit(chosen)
+
+    def rows(self, rung: int) -> Floats:
+        return self.steps[rung].chains.rows()
+
+    def _each(self, count: int, action: Callable[[int], None]) -> None:
+        def job(start: int, stop: int) -> None:
+            for number in range(start, stop):
+                action(number)
+
+        share(job, count, count * self.steps[0].chains.work)
+
+
+def trajectory(
+    models: Sequence[Packed], seed: int, numbers: range, rows: Sequence[Floats | None]
+) -> Exchange[Checkpoints]:
+    """Ladders with the given numbers. `rows` has the starting rows of each rung."""
+    steps = [
+        Rung(model, chain_keys(seed, f"rung {rung}", numbers), start)
+        for rung, (model, start) in enumerate(zip(models, rows, strict=True))
+    ]
+    return Exchange(Checkpoints(steps), chain_keys(seed, "swaps", numbers))
+
+
+def packed_ladder(rbm: RBM) -> list[Packed]:
+    if not rbm.ladder or rbm.base_bias is None:
+        raise RbmError(
+            "--sampler ptt needs a model trained with --method ptt, at temperature 1. "
+            "Use --sampler pt."
+        )
+    return [pack(rung, rbm.base_bias) for rung in (*rbm.ladder, rbm)]
+
+
+def trajectory_sampler(
+    rbm: RBM, seed: int, first_rows: Callable[[range], Floats | None]
+) -> Sampler:
+    models = packed_ladder(rbm)
+
+    def start(numbers: range) -> Exchange[Checkpoints]:
+        rows = first_rows(numbers)
+        starts = _annealed(models, seed, numbers) if rows is None else [rows] * len(models)
+        return trajectory(models, seed, numbers, starts)
+
+    return Sampler(start, len(models))
+
+
+def _annealed(models: Sequence[Packed], seed: int, numbers: range) -> list[Floats]:
+    """Rows for each rung, from chains that climb the ladder and so meet its modes as they part."""
+    rows: list[Floats] = []
+    for rung, model in enumerate(models):
+        keys = chain_keys(seed, f"climb {rung}", numbers)
+        chains = GibbsChains(model, keys, rows[-1] if rows else None)
+        chains.advance(CLIMBING_SWEEPS)
+        rows.append(chains.rows())
+    return rows
+
+
+def ladder_log_z(exchange: Exchange[Checkpoints], base_log_z: float, sweeps: int) -> LogZ:
+    """Each ratio of neighbours' Z by a geometric bridge, from ladders that are in equilibrium."""
+    pairs, draws = np.arange(exchange.ladders.rungs - 1), []
+    for _ in range(sweeps):
+        exchange.advance(1)
+        draws.append(exchange.ladders.rises(pairs) * np.array([0.5, -0.5])[:, None, None])
+    by_chain = np.logaddexp.reduce(draws, axis=0)
+    up, down = overall = np.logaddexp.reduce(by_chain, axis=1)
+    # Ladders are independent, so the spread of their shares gives the error.
+    shares = np.exp(by_chain - overall[:, None]).sum(axis=2)
+    stderr = (shares[0] - shares[1]).std() * np.sqrt(shares.shape[1])
+    return LogZ("ptt", base_log_z + float((up - down).sum()), float(stderr))

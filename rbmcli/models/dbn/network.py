@@ -1,0 +1,150 @@
+"""The stack, and its passes up and down in float64."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from rbmcli.core.arrays import Array, Floats, nested, section
+from rbmcli.core.errors import RbmError
+from rbmcli.units.incomplete import completed
+from rbmcli.units.layer import Layer
+from rbmcli.units.rbm import RBM
+
+_FILLING_STEPS = 8
+_PARAMETERS = ("recognition_weights", "recognition_bias", "generative_weights", "generative_bias")
+
+
+@dataclass(frozen=True, eq=False)
+class Link:
+    """Joins the units `below` to binary units above. Both matrices are (below, above)."""
+
+    recognition_weights: Floats
+    recognition_bias: Floats
+    generative_weights: Floats
+    generative_bias: Floats
+    below: Layer
+
+    @classmethod
+    def tied(cls, rbm: RBM) -> Self:
+        return cls(rbm.weights, rbm.hidden_bias, rbm.weights, rbm.visible_bias, rbm.visible)
+
+    @property
+    def parameters(self) -> list[Floats]:
+        return [getattr(self, name) for name in _PARAMETERS]
+
+    def copy(self) -> Self:
+        """Untied, and in float32."""
+        return replace(self, **{n: getattr(self, n).astype(np.float32) for n in _PARAMETERS})
+
+    @cached_property
+    def up(self) -> RBM:
+        """Its hidden conditional is q(above | below)."""
+        return self._rbm(self.recognition_weights)
+
+    @cached_property
+    def down(self) -> RBM:
+        """Its visible conditional is p(below | above)."""
+        return self._rbm(self.generative_weights)
+
+    def filled(self, rows: Floats) -> Floats:
+        """Missing cells take the means that passes up and down settle on."""
+        missing, means = np.isnan(rows), np.nan_to_num(rows)
+        for _ in range(_FILLING_STEPS if missing.any() else 0):
+            means = np.where(missing, self.down.visible_means(self.up.hidden_means(means)), rows)
+        return means
+
+    def _rbm(self, weights: Floats) -> RBM:
+        return RBM(weights, self.generative_bias, self.recognition_bias, self.below)
+
+
+@dataclass(frozen=True, eq=False)
+class DBN:
+    """`links` run upwards from the data. A label is the last column of both a row and `top`."""
+
+    links: tuple[Link, ...]
+    top: RBM
+    label_units: int = 0
+    kind: ClassVar[str] = "dbn"
+
+    def __post_init__(self) -> None:
+        for link, above in zip(self.links, self.sizes[1:], strict=False):
+            if {link.up.hidden_units, link.down.hidden_units} != {above}:
+                raise RbmError("its layers do not fit one another.")
+
+    @property
+    def sizes(self) -> list[int]:
+        """The units of each layer, from the data's up, without the label's."""
+        below = [link.below.size for link in self.links]
+        return [*below, self.top.units - self.label_units, self.top.hidden_units]
+
+    @property
+    def units(self) -> int:
+        return self.sizes[0] + self.label_units
+
+    def split(self, rows: Floats) -> tuple[Floats, Floats]:
+        """The units of the columns and of the label, of rows of data or of the top RBM."""
+        edge = rows.shape[1] - self.label_units
+        return rows[:, :edge], rows[:, edge:]
+
+    def lifted(self, rows: Floats) -> Floats:
+        """Rows of the top RBM: each layer's probabilities given those below, and the label."""
+        values, label = self.split(rows)
+        if not self.links:
+            unlabelled = np.hstack([values, np.full(label.shape, np.nan)])
+            values = self.split(completed(self.top, unlabelled)[0])[0]
+        for link in self.links:
+            values = link.up.hidden_means(link.filled(values))
+        return np.hstack([values, label])
+
+    def lowered(self, top_rows: Floats) -> Floats:
+        """Rows of data: each layer's means given those above, and the label."""
+        values, label = self.split(top_rows)
+        for link in reversed(self.links):
+            values = link.down.visible_means(values)
+        return np.hstack([values, label])
+
+    def to_parts(self) -> tuple[dict[str, Array], dict[str, Any]]:
+        top_arrays, top = self.top.to_parts()
+        arrays = nested("top", top_arrays)
+        for number, link in enumerate(self.links, 1):
+            arrays |= nested(f"layer{number}", dict(zip(_PARAMETERS, link.parameters, strict=True)))
+        below = [link.below.to_json() for link in self.links]
+        return arrays, {"top": top, "below": below, "label_units": self.label_units}
+
+    @classmethod
+    def from_parts(cls, arrays: dict[str, Array], settings: dict[str, Any]) -> Self:
+        links = tuple(
+            Link(**{n: arrays[f"layer{at}/{n}"] for n in _PARAMETERS}, below=Layer.from_json(below))
+            for at, below in enumerate(settings["below"], 1)
+        )
+        top = RBM.from_parts(section("top", arrays), settings["top"])
+        return cls(links, top, settings["label_units"])
+
+
+def drawn(layer: Layer, means: Floats, chances: Floats) -> Floats:
+    """States of units with these means, from a uniform number for each unit."""
+    states = np.empty_like(means)
+    for block, at in layer.spans():
+        mean, chance = means[:, at], chances[:, at]
+        if block.name == "gaussian":
+            from scipy.special import ndtri
+
+            states[:, at] = mean + ndtri(chance.clip(1e-9)) / np.sqrt(block.precisions())
+        elif block.name == "categorical":
+            edges = mean.reshape(len(mean), -1, block.width).cumsum(axis=2)[..., :-1]
+            chosen = (edges <= chance[:, :: block.width, None]).sum(axis=2, keepdims=True)
+            states[:, at] = (chosen == np.arange(block.width)).reshape(mean.shape)
+        elif block.name == "spin":
+            states[:, at] = np.where(2 * chance - 1 < mean, 1, -1)
+        else:
+            states[:, at] = chance < mean
+    return states
+
+
+def by_layer(chances: Floats, sizes: Sequence[int]) -> list[Floats]:
+    """The last axis cut into a piece for each layer."""
+    return [chances[..., start:stop] for start, stop in pairwise(np.cumsum([0, *sizes]))]

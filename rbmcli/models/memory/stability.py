@@ -1,0 +1,67 @@
+"""Why a memory fails to hold some of its patterns, and what would hold them."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from rbmcli.core.arrays import Array
+from rbmcli.models.memory.memories import Memory, learn_memory
+
+_PAIRS_SAMPLED_FROM = 512
+# Beyond this load, projection still holds patterns but corrects hardly any noise.
+_PROJECTION_USEFUL_LOAD = 0.5
+
+
+def causes(memory: Memory) -> Iterator[str]:
+    patterns, units = memory.patterns, memory.units
+    distinct = np.unique(np.packbits(patterns > 0, axis=1), axis=0, return_index=True)[1]
+    if memory.thresholds.any():
+        yield "no rule allows for thresholds"
+    if len(distinct) > (capacity := _capacity(memory)):
+        yield f"the load is too high (this rule keeps about {capacity:.0f} random patterns exact)"
+    if memory.rule == "projection":
+        return
+    if (repeats := len(patterns) - len(distinct)) and memory.rule != "perceptron":
+        yield f"{repeats} patterns are duplicates, which outweigh the rest"
+    overlap, chance = _typical_overlap(patterns[np.sort(distinct)]), units**-0.5
+    if overlap > 2 * chance:
+        yield f"they are correlated (overlaps of {overlap:.2f}, where chance gives {chance:.2f})"
+
+
+def remedy(memory: Memory) -> str:
+    """A change that has been tried on these patterns, and holds them all."""
+    patterns = memory.patterns
+    if memory.thresholds.any() and _holds(learn_memory(patterns, memory.rule, **memory.parameters)):
+        return "smaller --thresholds"
+    also = " without --thresholds" if memory.thresholds.any() else ""
+    if memory.load <= _PROJECTION_USEFUL_LOAD and _holds(learn_memory(patterns, "projection")):
+        return f"--rule projection{also}"
+    if _holds(learn_memory(patterns, "exponential")):
+        return f"--rule exponential{also}"
+    # At this beta a pattern outweighs any number of others that are two or more bits away.
+    if _holds(learn_memory(patterns, "exponential", beta=20.0)):
+        return f"--rule exponential --beta 20{also}"
+    return "removing duplicates, which overpower patterns one bit away from them"
+
+
+def _holds(memory: Memory) -> bool:
+    return bool(memory.stable_patterns().all())
+
+
+def _capacity(memory: Memory) -> float:
+    """Roughly how many random patterns stay fixed points, with no wrong bit at all."""
+    units, log_units = memory.units, np.log(max(memory.units, 2))
+    if memory.rule in ("hebb", "polynomial"):
+        degree = memory.parameters.get("degree", 2)
+        log_odd_factorial = np.log(np.arange(1, 2 * degree - 2, 2)).sum()
+        log_count = (degree - 1) * log_units - log_odd_factorial - np.log(2 * log_units)
+        return float(np.exp(min(log_count, 100)))
+    loads = {"storkey": (2 * log_units) ** -0.5, "projection": 1, "perceptron": 1}
+    return float(units * loads.get(memory.rule, np.inf))
+
+
+def _typical_overlap(patterns: Array) -> float:
+    """The root mean square over pairs, among evenly spaced patterns."""
+    sample = patterns[:: -(-len(patterns) // _PAIRS_SAMPLED_FROM)].astype(np.float64)
+    overlaps = (sample @ sample.T)[np.triu_indices(len(sample), 1)] / sample.shape[1]
+    return float(np.sqrt(np.mean(overlaps**2))) if overlaps.size else 0.0

@@ -1,0 +1,1 @@
+"""The inverse Ising problem: weights and thresholds from rows of data."""

@@ -1,0 +1,102 @@
+"""The two losses that can be computed exactly, in nats a row, and their minimisation."""
+
+import logging
+from collections.abc import Callable
+
+import numpy as np
+from scipy.optimize import minimize
+
+from rbmcli.core.arrays import Floats, Integers
+from rbmcli.core.progress import task
+from rbmcli.models.pairwise.fitting.moments import Target
+
+log = logging.getLogger(__name__)
+
+Loss = Callable[[Target, Floats], tuple[float, Floats]]
+
+_MAX_ITERATIONS = 2000
+# A fit ends when no gradient exceeds this share of its own standard error.
+_TOLERANCE = 0.003
+
+
+def pseudo_loss(target: Target, parameters: Floats) -> tuple[float, Floats]:
+    """−Σᵢ log p(sᵢ given the rest) and its gradient, with one weight for both ends of a pair."""
+    bias, weights = target.split(parameters)
+
+    def term(centred: Floats, shares: Floats) -> Floats:
+        spins, fields = centred + target.mean, centred @ weights + bias
+        expected = np.tanh(fields)
+        # log 2cosh u = |u| − log((1 + |tanh u|) / 2), which cannot overflow.
+        losses = np.abs(fields) - spins * fields - np.log((1 + np.abs(expected)) / 2)
+        residuals = (expected - spins) * shares[:, None]
+        pairs = centred.T @ residuals
+        gradient = target.flat(residuals.sum(axis=0), pairs + pairs.T)
+        return np.append(gradient, (shares @ losses).sum())
+
+    total = target.total(term)
+    return float(total[-1]), total[:-1]
+
+
+def exact_loss(target: Target, parameters: Floats) -> tuple[float, Floats]:
+    """The negative log-likelihood and its gradient."""
+    log_z, moments = exact_moments(target, parameters)
+    return log_z - float(parameters @ target.moments), moments - target.moments
+
+
+def exact_moments(target: Target, parameters: Floats) -> tuple[float, Floats]:
+    """log Z and the moments, from a table of one half's states against the other half's."""
+    bias, weights = target.split(parameters)
+    left, right = np.split(np.arange(target.units), [target.units // 2])
+    rows, columns = _all_states(target, left), _all_states(target, right)
+    table = rows @ weights @ columns.T
+    table += log_weights(rows, bias, weights)[:, None]
+    table += log_weights(columns, bias, weights)
+    peak = table.max()
+    table -= peak
+    total = np.exp(table, out=table).sum()
+    across = rows.T @ table @ columns
+    moments = (
+        target.weighted_moments(rows, table.sum(axis=1))
+        + target.weighted_moments(columns, table.sum(axis=0))
+        + target.flat(np.zeros(target.units), across)
+    )
+    return float(peak + np.log(total)), moments / total
+
+
+def log_weights(centred: Floats, bias: Floats, weights: Floats) -> Floats:
+    return np.asarray(((centred @ weights / 2 + bias) * centred).sum(axis=1))
+
+
+def _all_states(target: Target, units: Integers) -> Floats:
+    """Every centred state of these units, with zeros for the other units."""
+    bits = np.arange(2**units.size)[:, None] >> np.arange(units.size) & 1
+    states = np.zeros((len(bits), target.units))
+    states[:, units] = 2 * bits - 1 - target.mean[units]
+    return states
+
+
+def minimise(name: str, loss: Loss, target: Target, start: Floats, l2: float) -> Floats:
+    """L-BFGS on the loss summed over rows, plus l2 / 2 times the sum of squared parameters."""
+    scale, penalty = target.curvatures(l2) ** -0.5, l2 / target.count
+
+    def objective(scaled: Floats) -> tuple[float, Floats]:
+        parameters = scaled * scale
+        value, gradient = loss(target, parameters)
+        value += penalty / 2 * float(parameters @ parameters)
+        return value, (gradient + penalty * parameters) * scale
+
+    limits = {"maxiter": _MAX_ITERATIONS, "ftol": 0, "gtol": _TOLERANCE / target.count**0.5}
+    with task(name, None, "steps") as progress:
+        result = minimize(
+            objective,
+            start / scale,
+            jac=True,
+            method="L-BFGS-B",
+            options=limits,
+            callback=lambda _: progress.update(1),
+        )
+    if not result.success:
+        log.warning(
+            "the %s had not converged after %d steps. A larger --l2 helps.", name, result.nit
+        )
+    return np.asarray(result.x * scale)

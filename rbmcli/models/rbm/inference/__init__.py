@@ -1,0 +1,1 @@
+"""What an RBM says of rows: features, labels and missing cells."""

@@ -1,0 +1,75 @@
+"""The samplers of an RBM, by name."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from rbmcli.backends.cpu.gibbs.chains import GibbsChains
+from rbmcli.backends.cpu.ising.spins import Couplings
+from rbmcli.core.arrays import Floats
+from rbmcli.core.errors import RbmError
+from rbmcli.data.rows import Rows
+from rbmcli.mcmc.chains import Chains, Method, Sampler, chain_keys
+from rbmcli.mcmc.path import RbmPath
+from rbmcli.mcmc.tempering import tempering_sampler
+from rbmcli.mcmc.trajectory import trajectory_sampler
+from rbmcli.units.rbm import RBM
+
+
+def rbm_sampler(rbm: RBM, method: Method, seed: int, start: Rows | None = None) -> Sampler:
+    """Chains begin at the rows of `start` in turn, or else at draws of independent units."""
+    path = RbmPath(rbm)
+
+    def first_rows(numbers: range) -> Floats | None:
+        return None if start is None else start.take(np.array(numbers) % len(start))
+
+    def gibbs(numbers: range) -> GibbsChains:
+        return path.chains(chain_keys(seed, "gibbs", numbers), first_rows(numbers))
+
+    if method.name == "ptt" or (method.name == "auto" and rbm.ladder):
+        return trajectory_sampler(rbm, seed, first_rows)
+    if method.name == "pt":
+        return tempering_sampler(path.chains, seed, first_rows)
+    if method.name == "metropolis":
+        return _metropolis_sampler(rbm, method, seed, gibbs)
+    return Sampler(gibbs)
+
+
+def _metropolis_sampler(
+    rbm: RBM, method: Method, seed: int, gibbs: Callable[[range], GibbsChains]
+) -> Sampler:
+    from rbmcli.backends.cpu.ising.chains import MetropolisChains
+
+    couplings = as_spins(rbm)
+
+    def start(numbers: range) -> Chains:
+        # A sweep with the visible units clamped draws the hidden ones from their conditional.
+        chains = gibbs(numbers)
+        chains.state.free[:] = 0
+        chains.advance(1)
+        bits = np.hstack([chains.rows(), chains.state.hidden[:, : rbm.hidden_units]])
+        keys = chain_keys(seed, "metropolis", numbers)
+        return MetropolisChains(couplings, method, bits, keys, shown=rbm.units)
+
+    return Sampler(start)
+
+
+def require_binary(rbm: RBM, what: str) -> None:
+    if not rbm.visible.is_binary:
+        raise RbmError(f"{what} works on models of binary units only, and this one has others.")
+
+
+def as_spins(rbm: RBM) -> Couplings:
+    """The same distribution over spins s = 2x − 1, the visible units first."""
+    require_binary(rbm, "--sampler metropolis")
+    weights = rbm.weights.astype(np.float64) / 4
+    visible, hidden = weights.shape
+    bias = np.concatenate([rbm.visible_bias, rbm.hidden_bias]) / 2
+    lengths = np.repeat([hidden, visible], [visible, hidden])
+    return Couplings(
+        starts=np.concatenate([[0], np.cumsum(lengths)]),
+        values=np.concatenate([weights.ravel(), weights.T.ravel()], dtype=np.float32),
+        columns=np.empty(0, np.int32),
+        first=np.repeat([visible, 0], [visible, hidden]),
+        thresholds=-(bias + np.concatenate([weights.sum(1), weights.sum(0)])).astype(np.float32),
+    )

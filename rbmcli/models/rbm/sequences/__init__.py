@@ -1,0 +1,1 @@
+"""Rows as sequences of discrete sites."""

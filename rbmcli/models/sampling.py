@@ -1,0 +1,118 @@
+"""Drawing rows from a model, and saying how well its chains mixed."""
+
+import logging
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from rbmcli.core.arrays import Floats
+from rbmcli.core.errors import RbmError
+from rbmcli.core.seeds import resolve_seed
+from rbmcli.data.coding import Coding
+from rbmcli.data.rows import Batch, Rows
+from rbmcli.io.reading import Source, read_dataset
+from rbmcli.mcmc.chains import Method, Sampler
+from rbmcli.mcmc.diagnostics import FEWEST_DRAWS, Trace
+from rbmcli.mcmc.drawing import Drawing, Plan
+from rbmcli.models.diagnosis import diagnosis, warn_if_unmixed
+
+log = logging.getLogger(__name__)
+
+_QUICK_CHAINS, _QUICK_DRAWS = 32, 48
+_FULL_DRAWS = 1000
+# A trace holds at most this many values. Wide rows get fewer chains and draws.
+_QUICK_VALUES, _FULL_VALUES = 2_000_000, 25_000_000
+
+
+@dataclass(frozen=True)
+class Request:
+    plan: Plan
+    method: Method
+    temperature: float
+    seed: int
+    start: Rows | None = None
+    traced: bool = False
+
+
+def make_request(
+    coding: Coding,
+    method: Method,
+    temperature: float,
+    seed: int | None,
+    start: Source | None,
+    *,
+    samples: int,
+    steps: int,
+    chains: int | None,
+    thin: int,
+    traced: bool = False,
+) -> Request:
+    """Settle what the user left open, and read the starting rows."""
+    first = None if start is None else read_dataset(start, coding=coding).rows
+    plan = Plan(samples, steps, min(chains or samples, samples), thin)
+    return Request(plan, method, temperature, resolve_seed(seed), first, traced)
+
+
+class Samples:
+    """Iterate once for the rows. Afterwards, a `traced` run has a `trace` and a `report`."""
+
+    def __init__(
+        self, sampler: Sampler, request: Request, coding: Coding, energy: Callable[[Floats], Floats]
+    ) -> None:
+        plan, traced = request.plan, request.traced
+        self._remedy = "Try more --steps" + ("." if sampler.replicas > 1 else ", or --sampler pt.")
+        self.coding, self._energy, self._traced = coding, energy, traced
+        room = (_FULL_VALUES if traced else _QUICK_VALUES) // coding.units
+        draws = min(_FULL_DRAWS if traced else _QUICK_DRAWS, max(room // 16, FEWEST_DRAWS))
+        sweeps = plan.trace_sweeps(draws)
+        if traced and len(sweeps) < FEWEST_DRAWS:
+            raise RbmError(
+                f"The run is too short to trace. Give --steps {2 * FEWEST_DRAWS} or more."
+            )
+        chains = max(room // len(sweeps), 2)
+        self._drawing = Drawing(
+            sampler, plan, chains if traced else min(chains, _QUICK_CHAINS), sweeps, coding.units
+        )
+
+    def __iter__(self) -> Iterator[Batch]:
+        drawn = 0
+        for rows in self._drawing:
+            yield Batch(drawn, rows)
+            drawn += len(rows)
+        self._log_moves()
+        if not self._traced:
+            warn_if_unmixed(self.trace, self._remedy)
+
+    @cached_property
+    def trace(self) -> Trace:
+        rows = self._drawing.trace()
+        energy = np.array([self._energy(chain) for chain in rows])
+        return Trace(rows, energy, self._drawing.trace_sweeps)
+
+    def report(self) -> dict[str, Any]:
+        return diagnosis(self.trace, self.coding, self._remedy) | self._moves()
+
+    def _moves(self) -> dict[str, Any]:
+        counts, moves = self._drawing.counts, dict(self._drawing.sampler.details)
+        if "proposed" in counts:
+            moves["acceptance_rate"] = counts["accepted"] / max(counts["proposed"], 1)
+        if "swaps" in counts:
+            moves["swap_rates"] = counts["swaps"] / counts["offered"]
+            moves["round_trips"] = counts["round_trips"]
+        return moves
+
+    def _log_moves(self) -> None:
+        moves = self._moves()
+        if "acceptance_rate" in moves:
+            log.info("acceptance rate %.3g", moves["acceptance_rate"])
+        if "swap_rates" in moves:
+            rates, trips = moves["swap_rates"], moves["round_trips"]
+            log.info(
+                "%d rungs, swap rates %.2f to %.2f, %d round trips",
+                *(len(rates) + 1, rates.min(), rates.max(), trips),
+            )
+            if trips < self._drawing.plan.chains:
+                log.warning("Chains averaged under one round trip of the ladder. Try more --steps.")

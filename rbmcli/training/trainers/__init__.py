@@ -1,0 +1,1 @@
+"""The trainers: each finds the model's half of the gradient in its own way."""

@@ -1,0 +1,152 @@
+"""A visible layer: consecutive blocks of typed units."""
+
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from rbmcli.core.arrays import Floats, Integers
+from rbmcli.core.errors import RbmError
+from rbmcli.core.stored import require_type
+from rbmcli.data.coding import Coding
+from rbmcli.data.column_types import Block, Categories, Numbers, Spins
+from rbmcli.units.base import Units
+from rbmcli.units.binary import Binary
+from rbmcli.units.categorical import Categorical
+from rbmcli.units.gaussian import Gaussian
+from rbmcli.units.spin import Spin
+
+UNIT_TYPES: dict[str, type[Units]] = {
+    kind.name: kind for kind in (Binary, Spin, Categorical, Gaussian)
+}
+
+
+@dataclass(frozen=True)
+class Layer:
+    """Its methods are those of `Units`, across the blocks."""
+
+    blocks: tuple[Units, ...]
+
+    @classmethod
+    def binary(cls, size: int) -> Self:
+        return cls((Binary(size),))
+
+    @classmethod
+    def for_coding(cls, coding: Coding) -> Self:
+        return cls(tuple(map(_units_for, coding.blocks)))
+
+    @cached_property
+    def size(self) -> int:
+        return sum(block.size for block in self.blocks)
+
+    @property
+    def is_binary(self) -> bool:
+        return all(isinstance(block, Binary) for block in self.blocks)
+
+    @cached_property
+    def widths(self) -> Integers:
+        """The number of units in each column."""
+        return np.concatenate([[b.width] * (b.size // b.width) for b in self.blocks])
+
+    @cached_property
+    def precisions(self) -> Floats:
+        return np.concatenate([block.precisions() for block in self.blocks])
+
+    def with_precisions(self, precisions: Floats) -> Self:
+        return type(self)(
+            tuple(block.with_precisions(precisions[at]) for block, at in self.spans())
+        )
+
+    @property
+    def base(self) -> Self:
+        """The layer of the independent model, whose Gaussian units have the data's variance."""
+        return self.with_precisions(np.ones(self.size))
+
+    def own_energy(self, rows: Floats) -> Floats:
+        """The part of each row's energy that no field touches."""
+        if not self.precisions.any():
+            return np.zeros(len(rows))
+        return np.asarray((self.precisions * rows * rows).sum(axis=1) / 2)
+
+    def log_normaliser(self, field: Floats) -> Floats:
+        return np.asarray(self.log_normalisers(field).sum(axis=-1))
+
+    def log_normalisers(self, field: Floats) -> Floats:
+        return self._joined(lambda block, at: block.log_normalisers(field[..., at]))
+
+    def mean(self, field: Floats) -> Floats:
+        return self._joined(lambda block, at: block.mean(field[..., at]))
+
+    def favourite(self, field: Floats) -> Floats:
+        return self._joined(lambda block, at: block.favourite(field[..., at]))
+
+    def field_for(self, mean: Floats, rows: float) -> Floats:
+        return self._joined(lambda block, at: block.field_for(mean[at], rows))
+
+    def realised(self, rows: Floats, chances: Floats) -> Floats:
+        return self._joined(lambda block, at: block.realised(rows[:, at], chances[:, at]))
+
+    @property
+    def state_count(self) -> float:
+        """Infinite with Gaussian units."""
+        log_count = 0.0
+        for block in self.blocks:
+            if (states := block.states()) is None:
+                return math.inf
+            log_count += block.size // block.width * math.log2(len(states))
+        return round(2**log_count) if log_count < 50 else math.inf
+
+    def states(self, numbers: Integers) -> Floats:
+        """The states with these numbers, the first column being the highest digit."""
+        columns = []
+        for block in reversed(self.blocks):
+            states = block.states()
+            assert states is not None
+            for _ in range(block.size // block.width):
+                numbers, digits = np.divmod(numbers, len(states))
+                columns.append(states[digits])
+        return np.hstack(columns[::-1])
+
+    def spans(self) -> Iterator[tuple[Units, slice]]:
+        start = 0
+        for block in self.blocks:
+            yield block, slice(start, start + block.size)
+            start += block.size
+
+    def table(self) -> Integers:
+        """A row of (type, start, stop, width) for each block, for the kernels."""
+        return np.array([(b.code, at.start, at.stop, b.width) for b, at in self.spans()], np.int64)
+
+    def to_json(self) -> list[dict[str, Any]]:
+        return [{"type": block.name, **asdict(block)} for block in self.blocks]
+
+    @classmethod
+    def from_json(cls, blocks: list[dict[str, Any]]) -> Self:
+        return cls(tuple(_block_from_json(**block) for block in blocks))
+
+    def _joined(self, part: Callable[[Units, slice], Floats]) -> Floats:
+        return np.concatenate([part(block, at) for block, at in self.spans()], axis=-1)
+
+
+def _units_for(block: Block) -> Units:
+    if isinstance(block, Categories):
+        return Categorical(block.units, len(block.categories))
+    if isinstance(block, Numbers):
+        return Gaussian(block.count, block.scales, (1.0,) * block.count)
+    return Spin(block.count) if isinstance(block, Spins) else Binary(block.count)
+
+
+def _block_from_json(type: str, **fields: Any) -> Units:
+    if type not in UNIT_TYPES:
+        raise RbmError(f"it has {type!r} units, which this rbmcli does not know. Upgrade rbmcli.")
+    try:
+        block = UNIT_TYPES[type](**fields)
+    except (TypeError, ValueError) as error:
+        raise RbmError(f"its {type} units are malformed: {error}.") from error
+    require_type(int, f"the size of its {type} units", block.size, block.width)
+    if block.width < 1 or block.size < 1 or block.size % block.width:
+        raise RbmError(f"its {type} units do not make whole columns.")
+    return block

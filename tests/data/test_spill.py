@@ -1,0 +1,24 @@
+import shutil
+from pathlib import Path
+
+import numpy as np
+
+from rbmcli.data import spill
+from rbmcli.io.models import load_model
+from rbmcli.io.reading import read_dataset
+from rbmcli.units.rbm import RBM
+
+DATA = Path(__file__).parents[2] / "data"
+
+
+def test_rows_on_disk_train_to_the_same_weights_as_rows_in_memory(run, monkeypatch):
+    shutil.copy(DATA / "digits.h5", ".")
+    line = "rbm train digits.h5 --hidden 8 --updates 60 --seed 1"
+    run(f"{line} -o memory.h5")
+    monkeypatch.setattr(spill, "IN_MEMORY_BYTES", 100)
+    assert isinstance(read_dataset("digits.h5").rows._stored, spill.OnDisk)
+    run(f"{line} -o disk.h5")
+    memory, disk = (load_model(name, RBM) for name in ("memory.h5", "disk.h5"))
+    assert disk.history["best_update"] > 0
+    assert disk.history["digests"] == memory.history["digests"]
+    assert np.array_equal(disk.machine.weights, memory.machine.weights)
