@@ -7,7 +7,7 @@ from pathlib import Path
 
 from rbmcli.core.errors import RbmError
 from rbmcli.data.coding import Coding
-from rbmcli.data.table import ReadOptions, Request
+from rbmcli.data.table import ReadContext, ReadOptions
 from rbmcli.io.exchange.problems import FORMATS, Format
 from rbmcli.io.exchange.problems.choosing import input_format, output_format
 from rbmcli.io.exchange.problems.terms import Meaning, Terms, energy_terms, to_ising, total
@@ -31,7 +31,7 @@ def read_problem(
 ) -> Model[Ising]:
     """A network whose lowest energy is the problem's best objective."""
     path, array = split_array_name(source)
-    request = Request(display_name(path), ReadOptions(encoding=encoding), None, array, True)
+    request = ReadContext(display_name(path), ReadOptions(encoding=encoding), None, array, True)
     with ExitStack() as stack, read_errors(request):
         file = ProblemFile(open_input(stack, path, request), request)
         name = input_format(file, path, format)

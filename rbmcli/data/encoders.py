@@ -19,29 +19,29 @@ _UNKNOWN, _UNSEEN = -1, -2
 _FARTHEST = 1e15  # standard deviations; the square must fit a float32
 
 # Takes the cells and the mark of a missing one. A missing cell has NaN in all its units.
-Encoder = Callable[[Array, str | None], Floats]
+BlockEncoder = Callable[[Array, str | None], Floats]
 
 
-class Misfit(Exception):
+class BadCells(Exception):
     """The cells that a block cannot take. `reason` follows the first of them in a sentence."""
 
     def __init__(self, where: Array, reason: str) -> None:
         self.where, self.reason = where, reason
 
 
-def encoder(block: Block, rescale: bool = False) -> Encoder:
+def block_encoder(block: Block, rescale: bool = False) -> BlockEncoder:
     """With `rescale`, greys may also come as bits or probabilities."""
     if isinstance(block, Bits | Spins):
-        return TwoValued(isinstance(block, Spins))
+        return BitEncoder(isinstance(block, Spins))
     if isinstance(block, Greys):
-        return _Grey(block, rescale)
+        return _GreyEncoder(block, rescale)
     if isinstance(block, Categories):
-        return _OneHot(block.categories)
+        return _OneHotEncoder(block.categories)
     assert isinstance(block, Numbers)
-    return _Standardised(block)
+    return _NumberEncoder(block)
 
 
-class TwoValued:
+class BitEncoder:
     """Takes any one spelling, narrowing it down as values turn up."""
 
     def __init__(self, spins: bool = False) -> None:
@@ -54,14 +54,14 @@ class TwoValued:
         self.spellings = [levels for levels, fit in fits.items() if fit.all()]
         if not self.spellings:
             off, on = max(fits, key=lambda levels: int(fits[levels].sum()))
-            raise Misfit(~fits[off, on], f"is neither {off} nor {on}.")
+            raise BadCells(~fits[off, on], f"is neither {off} nor {on}.")
         values: Floats = (numbers > 0).astype(np.float32, order="C")
         if unknown.any():
             values[unknown] = np.nan
         return 2 * values - 1 if self._spins else values
 
 
-class _Grey:
+class _GreyEncoder:
     def __init__(self, block: Greys, rescale: bool) -> None:
         self._block = block
         self._top = None if rescale and block.top > 1 else block.top
@@ -74,7 +74,7 @@ class _Grey:
             return np.where(np.isnan(numbers), np.nan, numbers > block.threshold).astype(np.float32)
         if (outside := (numbers < 0) | (numbers > top)).any():
             whose = "the model's grey levels" if top == block.top else "the rows before it"
-            raise Misfit(outside, f"is not from 0 to {top:g}, like {whose}. Rescale the values.")
+            raise BadCells(outside, f"is not from 0 to {top:g}, like {whose}. Rescale the values.")
         values: Floats = numbers.astype(np.float32, order="C") / np.float32(top)
         if block.threshold is not None:
             np.copyto(values, values * block.top > block.threshold, where=~np.isnan(values))
@@ -90,7 +90,7 @@ class _Grey:
         return self._top or self._block.top
 
 
-class _Standardised:
+class _NumberEncoder:
     def __init__(self, block: Numbers) -> None:
         self._means, self._scales = np.array(block.means), np.array(block.scales)
 
@@ -98,17 +98,19 @@ class _Standardised:
         numbers = cells.numbers(raw, missing)
         _require_numbers(numbers)
         if (far := abs(numbers - self._means) / _FARTHEST > self._scales).any():
-            raise Misfit(far, "is too far from the model's numbers. Correct it, or see --missing.")
+            raise BadCells(
+                far, "is too far from the model's numbers. Correct it, or see --missing."
+            )
         values: Floats = ((numbers - self._means) / self._scales).astype(np.float32, order="C")
         return values
 
 
 def _require_numbers(numbers: Array) -> None:
     if (wrong := np.isinf(numbers)).any():
-        raise Misfit(wrong, "is not a number. Correct it, or name it with --missing.")
+        raise BadCells(wrong, "is not a number. Correct it, or name it with --missing.")
 
 
-class _OneHot:
+class _OneHotEncoder:
     def __init__(self, categories: Sequence[str]) -> None:
         self._categories = categories
         self._by_name = {name: code for code, name in enumerate(categories)}
@@ -118,7 +120,7 @@ class _OneHot:
     def __call__(self, raw: Array, missing: str | None) -> Floats:
         codes = self._codes(raw, missing)
         if (unseen := codes == _UNSEEN).any():
-            raise Misfit(
+            raise BadCells(
                 unseen,
                 f"is not among the model's categories: {listed(self._categories)}.\n"
                 "Correct it, name it with --missing, or train on rows that have it.",
@@ -151,9 +153,9 @@ def encode_cell(coding: Coding, column: str, value: str) -> tuple[slice, Floats]
     if isinstance(block, Numbers):
         block = Numbers(1, block.means[offset : offset + 1], block.scales[offset : offset + 1])
     try:
-        values = encoder(block)(np.array([[value]], object), None)[0]
-    except Misfit as misfit:
-        reason = misfit.reason.splitlines()[0].split(". ")[0].rstrip(".")
+        values = block_encoder(block)(np.array([[value]], object), None)[0]
+    except BadCells as bad:
+        reason = bad.reason.splitlines()[0].split(". ")[0].rstrip(".")
         raise RbmError(f"Column {quoted(column)}: {quoted(value)} {reason}.") from None
     if np.isnan(values).any():
         raise RbmError(f"Column {quoted(column)}: {quoted(value)} means unknown. Give a value.")

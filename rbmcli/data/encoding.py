@@ -11,7 +11,7 @@ from rbmcli.core.errors import RbmError
 from rbmcli.data import cells, columns
 from rbmcli.data.coding import Coding
 from rbmcli.data.column_types import Bits, Block
-from rbmcli.data.encoders import Encoder, Misfit, TwoValued, encoder
+from rbmcli.data.encoders import BadCells, BitEncoder, BlockEncoder, block_encoder
 from rbmcli.data.rows import Batch
 from rbmcli.data.table import Chunk, ReadOptions, Table, quoted
 
@@ -19,7 +19,7 @@ BATCH_ROWS = 1024
 MOST_LABEL_COLUMNS = 10  # with more faulty columns than this, the data itself is not two-valued
 
 
-class Decoder:
+class TableEncoder:
     """Turns chunks into batches. Without a coding, the cells must be bits of one spelling.
 
     `own` says that the coding was inferred from this very table. `columns` and `label_column`
@@ -36,12 +36,12 @@ class Decoder:
     ) -> None:
         self._table, self._options, self._given = table, options, coding
         self._allow_missing = allow_missing
-        self._bits = TwoValued()
+        self._bits = BitEncoder()
         self._kept = columns.kept(table, options)
         self.label_column: int | None = None
         if coding is None:
             self.columns = columns.chosen(table, options)
-            self._encoders: list[tuple[Encoder, list[int]]] = [(self._bits, self.columns)]
+            self._encoders: list[tuple[BlockEncoder, list[int]]] = [(self._bits, self.columns)]
             return
         if own:
             self.columns = list(coding.columns)
@@ -52,7 +52,7 @@ class Decoder:
             self.columns = columns.matched(table, options, coding, self.label_column)
         rescale = not own and len(coding.column_blocks) == 1
         self._encoders = [
-            (encoder(block, rescale), self.columns[span])
+            (block_encoder(block, rescale), self.columns[span])
             for block, span, _ in list(coding.spans())[: len(coding.column_blocks)]
         ]
 
@@ -95,7 +95,7 @@ class Decoder:
             if self.label_column is None:
                 parts.append(np.full((len(chunk.cells), coding.label_units), np.nan, np.float32))
             else:
-                label = encoder(coding.blocks[-1])
+                label = block_encoder(coding.blocks[-1])
                 parts.append(self._encoded(chunk, label, [self.label_column], True))
         return parts[0] if len(parts) == 1 else np.hstack(parts)
 
@@ -109,16 +109,16 @@ class Decoder:
             names = chunk.names and chunk.names[part]
             yield replace(chunk, cells=chunk.cells[part], places=chunk.places[part], names=names)
 
-    def _encoded(self, chunk: Chunk, encode: Encoder, wanted: list[int], gaps: bool) -> Floats:
+    def _encoded(self, chunk: Chunk, encode: BlockEncoder, wanted: list[int], gaps: bool) -> Floats:
         try:
             values = encode(picked(chunk, wanted), self._options.missing)
-        except Misfit as misfit:
-            row, position = np.argwhere(misfit.where)[0]
+        except BadCells as bad:
+            row, position = np.argwhere(bad.where)[0]
             value = cells.text(chunk.cells[row, wanted[position]])
             where = self._table.locate(chunk, row, wanted[position])
-            is_bit = isinstance(encode, TwoValued)
-            remedy = f"\n{self._remedy(value, misfit.where)}" if is_bit else ""
-            raise RbmError(f"{where}: {quoted(value)} {misfit.reason}{remedy}") from None
+            is_bit = isinstance(encode, BitEncoder)
+            remedy = f"\n{self._remedy(value, bad.where)}" if is_bit else ""
+            raise RbmError(f"{where}: {quoted(value)} {bad.reason}{remedy}") from None
         if not gaps and (unknown := np.isnan(values)).any():
             row, unit = np.argwhere(unknown)[0]
             column = wanted[unit * len(wanted) // values.shape[1]]
@@ -128,13 +128,13 @@ class Decoder:
             )
         return values
 
-    def _remedy(self, value: str, misfits: Array) -> str:
+    def _remedy(self, value: str, bad: Array) -> str:
         if value.startswith(("[", "{")):
             return NO_LISTS
         if self._given and not self._given.is_bits:
             return "The column is two-valued. Correct the cell, or name it with --missing."
-        faulty = [str(self.columns[unit] + 1) for unit in np.flatnonzero(misfits.any(axis=0))]
-        if self._table.shape or len(faulty) > MOST_LABEL_COLUMNS or misfits.any(axis=0).all():
+        faulty = [str(self.columns[unit] + 1) for unit in np.flatnonzero(bad.any(axis=0))]
+        if self._table.shape or len(faulty) > MOST_LABEL_COLUMNS or bad.any(axis=0).all():
             return "Only two-valued data is modelled: threshold or recode the values first."
         ignored = ",".join(filter(None, [self._options.ignore, *faulty]))
         return (

@@ -16,7 +16,7 @@ from rbmcli.io.files import os_errors
 _IN_MEMORY = 1 << 22  # bytes; the rest goes to an unnamed file that only this process holds
 
 
-class _TwoValued(NamedTuple):
+class _Levels(NamedTuple):
     low: Array
     high: Array
     width: int
@@ -37,7 +37,7 @@ class ChunkSpool:
             low, high = cells.min(), cells.max()
             is_high = cells == high
             if np.isfinite([low, high]).all() and (is_high | (cells == low)).all():
-                cells, pair = np.packbits(is_high, axis=1), _TwoValued(low, high, cells.shape[1])
+                cells, pair = np.packbits(is_high, axis=1), _Levels(low, high, cells.shape[1])
         with os_errors("write", "a temporary copy of the data"):
             pickle.dump((replace(chunk, cells=cells), pair), self._file)
         self._count += 1

@@ -24,7 +24,7 @@ class ReadOptions:
 
 
 @dataclass(frozen=True)
-class Request:
+class ReadContext:
     """What is being read, and what is known of it beforehand."""
 
     name: str  # for messages

@@ -15,7 +15,7 @@ from rbmcli.core.limits import require_memory
 from rbmcli.data import cells, columns
 from rbmcli.data.coding import Coding
 from rbmcli.data.encoders import encode_cell
-from rbmcli.data.encoding import Decoder, no_rows, read_cells
+from rbmcli.data.encoding import TableEncoder, no_rows, read_cells
 from rbmcli.data.inferring import Survey, Typing
 from rbmcli.data.rows import Batch, Rows
 from rbmcli.data.spelling import decode_cells
@@ -104,9 +104,9 @@ def _dataset(
             spool = stack.enter_context(spooled_chunks(table.chunks))
             coding = _inferred(Survey(table, spool, options), typing, labels)
             table = replace(table, chunks=iter(spool))
-        decoder = Decoder(table, options, coding, allow_missing, own)
-        rows = Rows.concatenate(map(packed, _labelled(decoder, labels)))
-    return Dataset(decoder.coding(), rows, tuple(names) if any(names) else None)
+        encoder = TableEncoder(table, options, coding, allow_missing, own)
+        rows = Rows.concatenate(map(packed, _labelled(encoder, labels)))
+    return Dataset(encoder.coding(), rows, tuple(names) if any(names) else None)
 
 
 @contextmanager
@@ -125,12 +125,12 @@ def stream_rows(
             prefix = list(islice(table.chunks, 1))
             coding = _inferred(Survey(table, prefix, options), typing, labels)
             table = replace(table, chunks=chain(prefix, table.chunks))
-        decoder = Decoder(table, options, coding, allow_missing, own)
-        batches = _labelled(decoder, labels)
+        encoder = TableEncoder(table, options, coding, allow_missing, own)
+        batches = _labelled(encoder, labels)
         first = next(batches)
         if coding is None:
-            decoder.settle()
-        yield RowStream(decoder.coding(), decoder.kept_names(), chain([first], batches))
+            encoder.settle()
+        yield RowStream(encoder.coding(), encoder.kept_names(), chain([first], batches))
 
 
 def _inferred(survey: Survey, typing: Typing | None, labels: LabelFile | None) -> Coding:
@@ -138,9 +138,9 @@ def _inferred(survey: Survey, typing: Typing | None, labels: LabelFile | None) -
     return replace(coding, label=labels.infer()) if labels else coding
 
 
-def _labelled(decoder: Decoder, labels: LabelFile | None) -> Iterator[Batch]:
-    label = decoder.coding().label
-    return labels.attach(decoder.batches(), label) if labels and label else decoder.batches()
+def _labelled(encoder: TableEncoder, labels: LabelFile | None) -> Iterator[Batch]:
+    label = encoder.coding().label
+    return labels.attach(encoder.batches(), label) if labels and label else encoder.batches()
 
 
 def read_numbers(source: Source, options: ReadOptions = _DEFAULTS) -> Floats:

@@ -14,7 +14,7 @@ import numpy as np
 from rbmcli.core.arrays import Array
 from rbmcli.core.errors import RbmError
 from rbmcli.data.coding import Coding
-from rbmcli.data.table import Chunk, ReadOptions, Request, Table, quoted
+from rbmcli.data.table import Chunk, ReadContext, ReadOptions, Table, quoted
 from rbmcli.io.files import display_name, is_regular, opened, os_errors, split_array_name
 from rbmcli.io.readers import (
     arrays,
@@ -34,7 +34,7 @@ Source: TypeAlias = str | Path | Array | Table
 
 class Reader(NamedTuple):
     recognises: Callable[[Input], bool]
-    read: Callable[[Input, Request], AbstractContextManager[Table]]
+    read: Callable[[Input, ReadContext], AbstractContextManager[Table]]
     names_arrays: bool = False
 
 
@@ -70,54 +70,54 @@ def open_table(
         yield images.read(Path(source))
         return
     path, array = split_array_name(source)
-    request = Request(display_name(path), options, coding, array, any_numbers, verbatim)
+    context = ReadContext(display_name(path), options, coding, array, any_numbers, verbatim)
     with ExitStack() as stack:
-        with read_errors(request):
-            data = open_input(stack, path, request)
-            table = stack.enter_context(choose_reader(data, request).read(data, request))
-        yield replace(table, chunks=_guarded(table.chunks, request))
+        with read_errors(context):
+            data = open_input(stack, path, context)
+            table = stack.enter_context(choose_reader(data, context).read(data, context))
+        yield replace(table, chunks=_guarded(table.chunks, context))
 
 
-def open_input(stack: ExitStack, path: str, request: Request) -> Input:
-    stream, encoding = stack.enter_context(opened(path)), request.options.encoding
-    data = Input(stream, request.name, encoding, Path(path) if is_regular(path) else None)
+def open_input(stack: ExitStack, path: str, context: ReadContext) -> Input:
+    stream, encoding = stack.enter_context(opened(path)), context.options.encoding
+    data = Input(stream, context.name, encoding, Path(path) if is_regular(path) else None)
     if data.head.startswith(b"\x1f\x8b"):
-        data = Input(stack.enter_context(gzip.GzipFile(fileobj=data)), request.name, encoding)
+        data = Input(stack.enter_context(gzip.GzipFile(fileobj=data)), context.name, encoding)
     if not data.head:
-        raise RbmError(f"{request.name} is empty.")
+        raise RbmError(f"{context.name} is empty.")
     return data
 
 
-def choose_reader(data: Input, request: Request) -> Reader:
-    if (name := request.options.format) is None:
+def choose_reader(data: Input, context: ReadContext) -> Reader:
+    if (name := context.options.format) is None:
         reader = next(reader for reader in READERS.values() if reader.recognises(data))
     elif name in READERS:
         reader = READERS[name]
     else:
         raise RbmError(f"--from: {quoted(name)} is not one of {', '.join(READERS)}.")
-    if request.array and not reader.names_arrays:
+    if context.array and not reader.names_arrays:
         raise RbmError(
-            f"{request.name} has no array {quoted(request.array)}: "
+            f"{context.name} has no array {quoted(context.array)}: "
             "only HDF5, MATLAB and npz files take FILE:NAME."
         )
     return reader
 
 
-def _guarded(chunks: Iterator[Chunk], request: Request) -> Iterator[Chunk]:
-    with read_errors(request):
+def _guarded(chunks: Iterator[Chunk], context: ReadContext) -> Iterator[Chunk]:
+    with read_errors(context):
         yield from chunks
 
 
 @contextmanager
-def read_errors(request: Request) -> Iterator[None]:
-    with os_errors("read", request.name):
+def read_errors(context: ReadContext) -> Iterator[None]:
+    with os_errors("read", context.name):
         try:
             yield
         except UnicodeError as error:
-            encoding = request.options.encoding.removesuffix("-sig")
+            encoding = context.options.encoding.removesuffix("-sig")
             raise RbmError(
-                f"{request.name} is neither {encoding} text nor a known array format. "
+                f"{context.name} is neither {encoding} text nor a known array format. "
                 "If it is text, give its --encoding, such as cp1252 or utf-16."
             ) from error
         except (EOFError, zlib.error, gzip.BadGzipFile, BadZipFile) as error:
-            raise RbmError(f"{request.name} is truncated or damaged: {error}.") from error
+            raise RbmError(f"{context.name} is truncated or damaged: {error}.") from error

@@ -11,7 +11,7 @@ from rbmcli.core.arrays import Array
 from rbmcli.core.errors import RbmError
 from rbmcli.core.limits import MOST_UNITS, MOST_VALUES
 from rbmcli.core.text_safety import printable, unescape
-from rbmcli.data.table import Chunk, Request, Table, listed, quoted
+from rbmcli.data.table import Chunk, ReadContext, Table, listed, quoted
 
 CHUNK_CELLS = 1 << 21
 NUMERIC = "biuf"
@@ -68,10 +68,10 @@ def as_texts(values: Array) -> Array:
     return texts.astype(object)
 
 
-def choose_array(shapes: dict[str, Shape], request: Request) -> str:
+def choose_array(shapes: dict[str, Shape], context: ReadContext) -> str:
     """The array asked for, or else the only one that could be meant."""
-    if request.array is not None:
-        if (name := request.array.lstrip("/")) in shapes:
+    if context.array is not None:
+        if (name := context.array.lstrip("/")) in shapes:
             return name
         shapes = {key: s for key, s in shapes.items() if key.startswith(name)} or shapes
         candidates = [key for key in _tables(shapes) if key.startswith(name.rstrip("/") + "/")]
@@ -82,10 +82,10 @@ def choose_array(shapes: dict[str, Shape], request: Request) -> str:
     if len(candidates) == 1:
         return candidates[0]
     if not shapes:
-        raise RbmError(f"{request.name} holds no numeric array.")
+        raise RbmError(f"{context.name} holds no numeric array.")
     choices = [f"{key} ({'x'.join(map(str, shape)) or 'table'})" for key, shape in shapes.items()]
     raise RbmError(
-        f"{request.name} {problem}. Choose one as {request.name}:NAME, from {listed(choices)}."
+        f"{context.name} {problem}. Choose one as {context.name}:NAME, from {listed(choices)}."
     )
 
 

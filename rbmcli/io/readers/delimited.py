@@ -8,22 +8,22 @@ import numpy as np
 
 from rbmcli.core.arrays import Array
 from rbmcli.core.errors import RbmError
-from rbmcli.data.table import Chunk, Request, Table
+from rbmcli.data.table import Chunk, ReadContext, Table
 from rbmcli.io.readers.dialect import OpenQuoteError, Record, find_delimiter, records
 from rbmcli.io.readers.layout import Layout, find_layout, is_comment
 from rbmcli.io.readers.source import PREFIX_LINES, Input
 
 
 @contextmanager
-def read(data: Input, request: Request) -> Iterator[Table]:
+def read(data: Input, context: ReadContext) -> Iterator[Table]:
     lines = data.first_lines
     filled = (line for line in lines if line.strip() and not line.startswith("# "))
-    delimiter = find_delimiter(list(islice(filled, PREFIX_LINES)), request)
-    layout = find_layout(_first_records(lines, delimiter, request.name), delimiter, request)
+    delimiter = find_delimiter(list(islice(filled, PREFIX_LINES)), context)
+    layout = find_layout(_first_records(lines, delimiter, context.name), delimiter, context)
     yield Table(
-        request.name,
+        context.name,
         layout.width,
-        _chunks(data.text_blocks(), delimiter, layout, request),
+        _chunks(data.text_blocks(), delimiter, layout, context),
         place="line",
         header=layout.header,
         indexed=layout.indexed,
@@ -43,7 +43,7 @@ def _first_records(lines: list[str], delimiter: str, name: str) -> list[Record]:
 
 
 def _chunks(
-    blocks: Iterator[str], delimiter: str, layout: Layout, request: Request
+    blocks: Iterator[str], delimiter: str, layout: Layout, context: ReadContext
 ) -> Iterator[Chunk]:
     line, text = layout.first_line, ""
     empty: list[Record] = []
@@ -55,14 +55,14 @@ def _chunks(
         else:
             count = text.count("\n")
             try:
-                rows = empty + _rows(text, line, delimiter, layout.width, request.name)
+                rows = empty + _rows(text, line, delimiter, layout.width, context.name)
             except OpenQuoteError:
                 continue
-            rows, empty = _settle_empty(rows, keep=request.coding is not None)
+            rows, empty = _settle_empty(rows, keep=context.coding is not None)
             if rows:
                 yield Chunk(np.array([r.cells for r in rows], object), [r.line for r in rows])
         line, text = line + count, ""
-    _rows(text, line, delimiter, layout.width, request.name)  # raises if a quote is still open
+    _rows(text, line, delimiter, layout.width, context.name)  # raises if a quote is still open
 
 
 def _settle_empty(rows: list[Record], keep: bool) -> tuple[list[Record], list[Record]]:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from rbmcli.core.errors import RbmError
 from rbmcli.data import cells
-from rbmcli.data.table import Request
+from rbmcli.data.table import ReadContext
 
 SPACES = " "  # any run of white space
 BARE = ""  # no separator: one character a cell
@@ -32,12 +32,12 @@ class OpenQuoteError(RbmError):
     """The lines ended inside a quoted cell, which later lines may close."""
 
 
-def find_delimiter(lines: list[str], request: Request) -> str:
+def find_delimiter(lines: list[str], context: ReadContext) -> str:
     """The separator that splits the lines most evenly. Spaces are the last resort."""
     filled = [line for line in lines if line.strip().strip(",;")]
     sample = [line for line in filled if not line.lstrip().startswith("#")] or filled
     bare = sum(bool(re.fullmatch(r"[01?]{2,}", line.strip())) for line in sample)
-    if not request.any_numbers and bare and 2 * bare >= len(sample):
+    if not context.any_numbers and bare and 2 * bare >= len(sample):
         return BARE
     scores = {mark: _evenness(sample, mark) for mark in DELIMITERS}
     others = [mark for mark in DELIMITERS if mark != "," and scores[mark][0] >= scores[","][0] > 0]

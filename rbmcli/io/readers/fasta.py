@@ -12,7 +12,7 @@ import numpy as np
 from rbmcli.core.errors import RbmError
 from rbmcli.core.text_safety import unescape
 from rbmcli.data.column_types import Categories
-from rbmcli.data.table import Chunk, Request, Table, quoted
+from rbmcli.data.table import Chunk, ReadContext, Table, quoted
 from rbmcli.io.readers.source import PREFIX_LINES, Input
 
 log = logging.getLogger(__name__)
@@ -39,20 +39,20 @@ def recognises(data: Input) -> bool:
 
 
 @contextmanager
-def read(data: Input, request: Request) -> Iterator[Table]:
-    groups = filter(None, _entries(data.text_blocks(), request.name))
+def read(data: Input, context: ReadContext) -> Iterator[Table]:
+    groups = filter(None, _entries(data.text_blocks(), context.name))
     if not (first := next(groups, None)):
-        raise RbmError(f"{request.name} holds no sequences.")
+        raise RbmError(f"{context.name} holds no sequences.")
     if not first[0].letters:
-        raise RbmError(f"{_place(first[0], request)} is empty. Remove it.")
-    alphabet = _stored_alphabet(request) or _alphabet("".join(entry.letters for entry in first))
-    chunks = _chunks(chain([first], groups), first[0], alphabet, request)
-    yield Table(request.name, len(first[0].letters), chunks, "sequence at line", alphabet=alphabet)
+        raise RbmError(f"{_place(first[0], context)} is empty. Remove it.")
+    alphabet = _stored_alphabet(context) or _alphabet("".join(entry.letters for entry in first))
+    chunks = _chunks(chain([first], groups), first[0], alphabet, context)
+    yield Table(context.name, len(first[0].letters), chunks, "sequence at line", alphabet=alphabet)
 
 
-def _stored_alphabet(request: Request) -> str | None:
+def _stored_alphabet(context: ReadContext) -> str | None:
     block = (
-        request.coding.blocks[0] if request.coding and request.coding.layout == "fasta" else None
+        context.coding.blocks[0] if context.coding and context.coding.layout == "fasta" else None
     )
     return "".join(block.categories) if isinstance(block, Categories) else None
 
@@ -88,17 +88,17 @@ def _entries(blocks: Iterator[str], name: str) -> Iterator[list[Entry]]:
 
 
 def _chunks(
-    groups: Iterator[list[Entry]], first: Entry, alphabet: str, request: Request
+    groups: Iterator[list[Entry]], first: Entry, alphabet: str, context: ReadContext
 ) -> Iterator[Chunk]:
     known, replaced = alphabet + "?", 0
     synonyms = {DNA: ("U", "T"), RNA: ("T", "U")}.get(alphabet, ("", ""))
     for entries in groups:
-        _check_aligned(entries, first, request)
+        _check_aligned(entries, first, context)
         text = "".join(entry.letters for entry in entries)
-        if len(missing := (request.options.missing or "").upper()) == 1:
+        if len(missing := (context.options.missing or "").upper()) == 1:
             text = text.replace(missing, "?")
-        if not request.verbatim:
-            _check_kind(text, alphabet, request)
+        if not context.verbatim:
+            _check_kind(text, alphabet, context)
             text, count = re.subn(f"[^{re.escape(known)}]", "-", text.replace(*synonyms))
             replaced += count
         cells = np.array(list(text), object).reshape(len(entries), -1)
@@ -106,26 +106,26 @@ def _chunks(
     if replaced:
         log.warning(
             "%s: %d letters outside %s are read as gaps. To make one unknown, pass --missing %s.",
-            *(request.name, replaced, alphabet, "X" if alphabet == PROTEIN else "N"),
+            *(context.name, replaced, alphabet, "X" if alphabet == PROTEIN else "N"),
         )
 
 
-def _check_kind(letters: str, alphabet: str, request: Request) -> None:
+def _check_kind(letters: str, alphabet: str, context: ReadContext) -> None:
     if alphabet in (DNA, RNA) and (amino := re.search("[EFILPQ]", letters)):
         raise RbmError(
-            f"{request.name} holds the amino acid {amino[0]}, where nucleotides ({alphabet}) "
+            f"{context.name} holds the amino acid {amino[0]}, where nucleotides ({alphabet}) "
             "are expected. Check the file and the model."
         )
 
 
-def _check_aligned(entries: list[Entry], first: Entry, request: Request) -> None:
+def _check_aligned(entries: list[Entry], first: Entry, context: ReadContext) -> None:
     for entry in entries:
         if len(entry.letters) != len(first.letters):
             raise RbmError(
-                f"{_place(entry, request)} has {len(entry.letters)} sites, but "
+                f"{_place(entry, context)} has {len(entry.letters)} sites, but "
                 f"{quoted(first.name)} has {len(first.letters)}. Align the sequences first."
             )
 
 
-def _place(entry: Entry, request: Request) -> str:
-    return f"{request.name}, line {entry.line}: the sequence {quoted(entry.name)}"
+def _place(entry: Entry, context: ReadContext) -> str:
+    return f"{context.name}, line {entry.line}: the sequence {quoted(entry.name)}"

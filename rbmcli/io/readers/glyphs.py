@@ -10,7 +10,7 @@ import numpy as np
 
 from rbmcli.core.errors import RbmError
 from rbmcli.core.text_safety import unescape
-from rbmcli.data.table import Chunk, Request, Table, quoted
+from rbmcli.data.table import Chunk, ReadContext, Table, quoted
 from rbmcli.io.readers.source import PREFIX_LINES, Input
 
 _PICTURE = re.compile(r"[#.?][#.?\s]*")
@@ -39,13 +39,13 @@ def recognises(data: Input) -> bool:
 
 
 @contextmanager
-def read(data: Input, request: Request) -> Iterator[Table]:
-    groups = filter(None, _Parser(request.name).groups(data.text_blocks()))
+def read(data: Input, context: ReadContext) -> Iterator[Table]:
+    groups = filter(None, _Parser(context.name).groups(data.text_blocks()))
     if not (first := next(groups, None)):
-        raise RbmError(f"{request.name} holds no glyphs.")
+        raise RbmError(f"{context.name} holds no glyphs.")
     height, width = shape = first[0].shape
-    chunks = (_chunk(group, shape, request.name) for group in chain([first], groups))
-    yield Table(request.name, height * width, chunks, "glyph at line", shape=shape, glyphs=True)
+    chunks = (_chunk(group, shape, context.name) for group in chain([first], groups))
+    yield Table(context.name, height * width, chunks, "glyph at line", shape=shape, glyphs=True)
 
 
 def _chunk(glyphs: list[Glyph], shape: tuple[int, int], name: str) -> Chunk:

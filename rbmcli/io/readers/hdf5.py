@@ -9,7 +9,7 @@ import numpy as np
 
 from rbmcli.core.errors import RbmError
 from rbmcli.core.text_safety import printable
-from rbmcli.data.table import Request, Table
+from rbmcli.data.table import ReadContext, Table
 from rbmcli.io.files import holds_model
 from rbmcli.io.readers import arrays, matlab, pandas_files
 from rbmcli.io.readers.hdf5_storage import missing_source, require_stored
@@ -24,25 +24,25 @@ def recognises(data: Input) -> bool:
 
 
 @contextmanager
-def read(data: Input, request: Request) -> Iterator[Table]:
+def read(data: Input, context: ReadContext) -> Iterator[Table]:
     with data.as_file() as path, h5py.File(path, "r", locking=False) as file:
         try:
-            table = _table(file, request)
+            table = _table(file, context)
         except (KeyError, RuntimeError, TypeError, ValueError) as error:
-            raise RbmError(f"{request.name} is a damaged HDF5 file: {error}.") from error
+            raise RbmError(f"{context.name} is a damaged HDF5 file: {error}.") from error
         yield table
 
 
-def _table(file: h5py.File, request: Request) -> Table:
-    if holds_model(file) and request.array is None:
-        raise RbmError(f"{request.name} is a model, not data. Give a model with -m.")
-    key = arrays.choose_array(_shapes(file, request), request)
-    dataset, name = file[key], f"{request.name}:{printable(key)}"
+def _table(file: h5py.File, context: ReadContext) -> Table:
+    if holds_model(file) and context.array is None:
+        raise RbmError(f"{context.name} is a model, not data. Give a model with -m.")
+    key = arrays.choose_array(_shapes(file, context), context)
+    dataset, name = file[key], f"{context.name}:{printable(key)}"
     if pandas_files.is_frame(dataset):
         return pandas_files.frame_table(dataset, name)
     require_stored(dataset, name)
     if "MATLAB_class" in dataset.attrs:
-        return _matlab_table(dataset, name, request)
+        return _matlab_table(dataset, name, context)
     is_text = dataset.dtype == object  # of any length
     table = _text_table(dataset, name) if is_text else arrays.array_table(dataset, name)
     if key == "samples":
@@ -59,10 +59,10 @@ def _text_table(dataset: h5py.Dataset, name: str) -> Table:
     )
 
 
-def _shapes(file: h5py.File, request: Request) -> dict[str, arrays.Shape]:
+def _shapes(file: h5py.File, context: ReadContext) -> dict[str, arrays.Shape]:
     shapes: dict[str, arrays.Shape] = {}
     frames: list[str] = []
-    wanted = (request.array or "").strip("/")
+    wanted = (context.array or "").strip("/")
 
     def visit(key: str, item: h5py.HLObject) -> None:
         if key.startswith(("#", *(f"{frame}/" for frame in frames))):
@@ -79,7 +79,7 @@ def _shapes(file: h5py.File, request: Request) -> dict[str, arrays.Shape]:
         if not isinstance(link, h5py.ExternalLink) or not f"{wanted or key}/".startswith(f"{key}/"):
             return
         if (item := file.get(key)) is None:
-            raise missing_source(f"{request.name}:{printable(key)}", f"{link.filename}:{link.path}")
+            raise missing_source(f"{context.name}:{printable(key)}", f"{link.filename}:{link.path}")
         visit(key, item)
 
     file.visititems(visit)
@@ -100,10 +100,10 @@ def _stated_shape(dataset: h5py.Dataset, width: int) -> tuple[int, int] | None:
     return None
 
 
-def _matlab_table(dataset: h5py.Dataset, name: str, request: Request) -> Table:
+def _matlab_table(dataset: h5py.Dataset, name: str, context: ReadContext) -> Table:
     """MATLAB's axes are stored reversed, and its users put samples along either end."""
     shown = dataset.shape[::-1]
-    if matlab.samples_come_last(shown, name, request):
+    if matlab.samples_come_last(shown, name, context):
         shape = (shown[-1], *shown[:-1])
         return arrays.sliced_table(
             name, shape, dataset.dtype, lambda a, b: np.moveaxis(dataset[a:b].T, -1, 0)

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import numpy as np
 
 from rbmcli.core.errors import RbmError
-from rbmcli.data.table import Request, Table
+from rbmcli.data.table import ReadContext, Table
 from rbmcli.io.readers.numpy_files import Header, read_values, streamed_table
 from rbmcli.io.readers.source import Input
 
@@ -19,10 +19,10 @@ def recognises(data: Input) -> bool:
 
 
 @contextmanager
-def read(data: Input, request: Request) -> Iterator[Table]:
+def read(data: Input, context: ReadContext) -> Iterator[Table]:
     if not recognises(data):
-        raise RbmError(f"{request.name} is not an IDX file. Check --from.")
+        raise RbmError(f"{context.name} is not an IDX file. Check --from.")
     _, _, code, axes = data.read(4)
-    sizes = read_values(data, Header((axes,), False, np.dtype(">u4")), request.name).tolist()
+    sizes = read_values(data, Header((axes,), False, np.dtype(">u4")), context.name).tolist()
     shape = (*sizes, 1) if axes == 1 else tuple(sizes)  # labels are a column
-    yield streamed_table(data, Header(shape, False, np.dtype(_TYPES[code])), request.name)
+    yield streamed_table(data, Header(shape, False, np.dtype(_TYPES[code])), context.name)

@@ -11,7 +11,7 @@ from rbmcli.core.errors import RbmError
 from rbmcli.data import columns
 from rbmcli.data.coding import Coding, Label
 from rbmcli.data.column_types import Categories
-from rbmcli.data.encoding import Decoder, no_rows
+from rbmcli.data.encoding import TableEncoder, no_rows
 from rbmcli.data.inferring import Survey
 from rbmcli.data.rows import Batch
 from rbmcli.data.table import Chunk, ReadOptions, Table
@@ -38,14 +38,14 @@ class LabelFile:
 
     def attach(self, batches: Iterator[Batch], label: Label) -> Iterator[Batch]:
         coding = Coding(1, (0,), (Categories(1, label.categories),))
-        decoder = Decoder(self._table, self._options, coding, allow_missing=True, own=True)
+        encoder = TableEncoder(self._table, self._options, coding, allow_missing=True, own=True)
         count, rows = len(self._chunk.cells), 0
         for batch in batches:
             rows = batch.start + len(batch.values)
             if rows > count:
                 rows += sum(len(later.values) for later in batches)
                 break
-            units = self._units(decoder, slice(batch.start, rows))
+            units = self._units(encoder, slice(batch.start, rows))
             batch.values[:, -len(label.categories) :] = units
             yield batch
         if rows != count:
@@ -54,8 +54,8 @@ class LabelFile:
                 "with ? for an unknown one, since empty lines are skipped."
             )
 
-    def _units(self, decoder: Decoder, rows: slice) -> Floats:
-        return decoder.values(Chunk(self._chunk.cells[rows], self._chunk.places[rows]))
+    def _units(self, encoder: TableEncoder, rows: slice) -> Floats:
+        return encoder.values(Chunk(self._chunk.cells[rows], self._chunk.places[rows]))
 
 
 def label_file(

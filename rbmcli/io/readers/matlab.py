@@ -12,7 +12,7 @@ import numpy as np
 from rbmcli.core.errors import RbmError
 from rbmcli.core.limits import require_memory
 from rbmcli.core.text_safety import printable
-from rbmcli.data.table import Request, Table
+from rbmcli.data.table import ReadContext, Table
 from rbmcli.io.readers import arrays
 from rbmcli.io.readers.matlab_tags import check_tags
 from rbmcli.io.readers.source import Input
@@ -29,42 +29,42 @@ def recognises(data: Input) -> bool:
 
 
 @contextmanager
-def read(data: Input, request: Request) -> Iterator[Table]:
+def read(data: Input, context: ReadContext) -> Iterator[Table]:
     from scipy.io.matlab import MatReadError
 
     with data.as_file() as path:
         try:
-            table = _table(path, request)
+            table = _table(path, context)
         except (MatReadError, *_SIGNS_OF_DAMAGE) as error:
-            raise RbmError(f"{request.name} is not a sound MATLAB file: {error}.") from error
+            raise RbmError(f"{context.name} is not a sound MATLAB file: {error}.") from error
     yield table
 
 
-def _table(path: Path, request: Request) -> Table:
+def _table(path: Path, context: ReadContext) -> Table:
     from scipy.io import loadmat, whosmat
 
     check_tags(path)
     listing = whosmat(str(path), appendmat=False)
     shapes = {key: shape for key, shape, kind in listing if kind.startswith(_NUMERIC_CLASSES)}
-    key = arrays.choose_array(shapes, request)
+    key = arrays.choose_array(shapes, context)
     if any(other == key and kind != "sparse" for other, _, kind in listing):
-        require_memory(math.prod(shapes[key]), request.name, "Save it with -v7.3.")
+        require_memory(math.prod(shapes[key]), context.name, "Save it with -v7.3.")
     array: Any = loadmat(str(path), appendmat=False, variable_names=[key])[key]
-    name = f"{request.name}:{printable(key)}"
-    last = samples_come_last(array.shape, name, request)
+    name = f"{context.name}:{printable(key)}"
+    last = samples_come_last(array.shape, name, context)
     if isinstance(array, np.ndarray):
         return arrays.array_table(np.moveaxis(array, -1, 0) if last else array, name)
     return sparse_table(array.T if last else array, name)
 
 
-def samples_come_last(shown: arrays.Shape, name: str, request: Request) -> bool:
-    if request.any_numbers:
+def samples_come_last(shown: arrays.Shape, name: str, context: ReadContext) -> bool:
+    if context.any_numbers:
         return False
-    if len(shown) == 2 and min(shown) == 1 and not (request.coding or request.options.shape):
+    if len(shown) == 2 and min(shown) == 1 and not (context.coding or context.options.shape):
         return shown[0] == 1  # a vector, such as labels
-    widths = {len(request.coding.columns), request.coding.width} if request.coding else set()
-    if request.options.shape:
-        widths = {math.prod(request.options.shape)}
+    widths = {len(context.coding.columns), context.coding.width} if context.coding else set()
+    if context.options.shape:
+        widths = {math.prod(context.options.shape)}
     first_fits, last_fits = math.prod(shown[1:]) in widths, math.prod(shown[:-1]) in widths
     if first_fits or last_fits:
         return not first_fits

@@ -13,7 +13,7 @@ from rbmcli.core.errors import RbmError
 from rbmcli.core.limits import require_memory
 from rbmcli.data import cells, columns
 from rbmcli.data.encoding import no_rows, read_cells
-from rbmcli.data.table import Chunk, ReadOptions, Request, Table, quoted
+from rbmcli.data.table import Chunk, ReadContext, ReadOptions, Table, quoted
 from rbmcli.io.files import display_name, split_array_name
 from rbmcli.io.readers import READERS, choose_reader, open_input, read_errors
 from rbmcli.io.readers.source import Input
@@ -68,14 +68,14 @@ def parse_list(text: str) -> Floats | None:
 def _open(source: str, options: ReadOptions) -> Iterator[Table]:
     """Fractions become decimals first, or a row of them would pass for a header."""
     path, array = split_array_name(source)
-    request = Request(display_name(path), options, array=array, any_numbers=True)
-    with ExitStack() as stack, read_errors(request):
-        data = open_input(stack, path, request)
-        reader = choose_reader(data, request)
+    context = ReadContext(display_name(path), options, array=array, any_numbers=True)
+    with ExitStack() as stack, read_errors(context):
+        data = open_input(stack, path, context)
+        reader = choose_reader(data, context)
         if reader is READERS["csv"]:
             text = _decimals("".join(data.text_blocks()))
-            data = Input(io.BytesIO(text.encode()), request.name, "utf-8")
-        yield stack.enter_context(reader.read(data, request))
+            data = Input(io.BytesIO(text.encode()), context.name, "utf-8")
+        yield stack.enter_context(reader.read(data, context))
 
 
 def _decimals(text: str) -> str:

@@ -16,7 +16,7 @@ from numpy.lib import format as npy
 from rbmcli.core.arrays import Array
 from rbmcli.core.errors import RbmError
 from rbmcli.core.text_safety import printable
-from rbmcli.data.table import Request, Table
+from rbmcli.data.table import ReadContext, Table
 from rbmcli.io.files import spooled
 from rbmcli.io.readers import arrays, sparse
 from rbmcli.io.readers.source import BLOCK_BYTES, Input
@@ -37,36 +37,36 @@ def recognises_npz(data: Input) -> bool:
 
 
 @contextmanager
-def read_npy(data: Input, request: Request) -> Iterator[Table]:
-    with _table(data, request.name) as table:
+def read_npy(data: Input, context: ReadContext) -> Iterator[Table]:
+    with _table(data, context.name) as table:
         yield table
 
 
 @contextmanager
-def read_npz(data: Input, request: Request) -> Iterator[Table]:
+def read_npz(data: Input, context: ReadContext) -> Iterator[Table]:
     with data.as_file() as path, ExitStack() as stack:
         try:
             archive = stack.enter_context(ZipFile(path))
-            headers = _headers(archive, request.name)
+            headers = _headers(archive, context.name)
         except (RuntimeError, ValueError) as error:  # an unknown compression method, or a password
-            raise RbmError(f"{request.name} cannot be unpacked: {error}.") from error
+            raise RbmError(f"{context.name} cannot be unpacked: {error}.") from error
         if {"format", "shape", "data"} <= headers.keys():
-            yield sparse.read_npz(path, request.name)
+            yield sparse.read_npz(path, context.name)
             return
         shapes = {
             key: header.shape
             for key, header in headers.items()
             if header.shape
-            and (header.dtype.kind in arrays.NUMERIC or key in (request.array, "samples"))
+            and (header.dtype.kind in arrays.NUMERIC or key in (context.array, "samples"))
         }
-        key = arrays.choose_array(shapes, request)
-        name = f"{request.name}:{printable(key)}"
+        key = arrays.choose_array(shapes, context)
+        name = f"{context.name}:{printable(key)}"
         with archive.open(f"{key}.npy") as member, _table(member, name) as table:
             if key == "samples" and "columns" in headers and headers["columns"].dtype.kind == "S":
                 with archive.open("columns.npy") as names:
-                    header = _header(names, request.name)
+                    header = _header(names, context.name)
                     table = arrays.with_column_names(
-                        table, read_values(names, header, request.name)
+                        table, read_values(names, header, context.name)
                     )
             yield table
 

@@ -14,7 +14,7 @@ from rbmcli.io.readers import arrays
 from rbmcli.io.readers.pickles import Opaque, plain_data
 
 
-class Block(NamedTuple):
+class ColumnGroup(NamedTuple):
     """Columns of one type, which pandas stores together."""
 
     names: list[str]
@@ -24,8 +24,8 @@ class Block(NamedTuple):
 class Frame(NamedTuple):
     rows: int
     names: list[str]
-    blocks: list[Block]
-    row_labels: Block | None  # an index of texts; one of numbers is left out
+    blocks: list[ColumnGroup]
+    row_labels: ColumnGroup | None  # an index of texts; one of numbers is left out
 
 
 def is_frame(item: h5py.HLObject) -> bool:
@@ -53,7 +53,7 @@ def frame_table(group: h5py.Group, name: str) -> Table:
     return Table(name, len(order), chunks, header=None if numbered else header, indexed=indexed)
 
 
-def _chunks(blocks: list[Block], order: list[int], count: int) -> Iterator[Chunk]:
+def _chunks(blocks: list[ColumnGroup], order: list[int], count: int) -> Iterator[Chunk]:
     step = max(1, arrays.CHUNK_CELLS // 8 // len(order))
     for first in range(0, count, step):
         last = min(first + step, count)
@@ -68,17 +68,19 @@ def _chunks(blocks: list[Block], order: list[int], count: int) -> Iterator[Chunk
 def _fixed(group: h5py.Group) -> Frame:
     if "values" in group:  # a series
         index, names = group.get("index"), ["0"]
-        blocks = [Block(names, _fixed_values(group["values"]))]
+        blocks = [ColumnGroup(names, _fixed_values(group["values"]))]
     elif "axis0" not in group:
         raise ValueError("its columns have several levels")
     else:
         index, names = group.get("axis1"), _labels(group["axis0"])
         blocks = [
-            Block(_labels(group[f"block{at}_items"]), _fixed_values(group[f"block{at}_values"]))
+            ColumnGroup(
+                _labels(group[f"block{at}_items"]), _fixed_values(group[f"block{at}_values"])
+            )
             for at in range(group.attrs["nblocks"])
         ]
     levels = index or group.get("axis1_label0") or group["index_label0"]
-    labels = Block([""], index.__getitem__) if index and index.dtype.kind == "S" else None
+    labels = ColumnGroup([""], index.__getitem__) if index and index.dtype.kind == "S" else None
     return Frame(0 if "shape" in levels.attrs else len(levels), names, blocks, labels)
 
 
@@ -106,12 +108,14 @@ def _appendable(group: h5py.Group) -> Frame:
     table = group["table"]
     fields = plain_data(group.attrs["values_cols"])
     blocks = [
-        Block(_texts(plain_data(table.attrs[f"{field}_kind"])), _field(group, field))
+        ColumnGroup(_texts(plain_data(table.attrs[f"{field}_kind"])), _field(group, field))
         for field in fields
     ]
     names = _texts(plain_data(group.attrs["non_index_axes"])[0][1])
     named = table.dtype["index"].kind == "S"
-    return Frame(len(table), names, blocks, Block([""], _field(group, "index")) if named else None)
+    return Frame(
+        len(table), names, blocks, ColumnGroup([""], _field(group, "index")) if named else None
+    )
 
 
 def _texts(names: list[Any]) -> list[str]:

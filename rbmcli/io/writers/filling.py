@@ -12,7 +12,7 @@ from rbmcli.core.errors import RbmError
 from rbmcli.data import cells
 from rbmcli.data.coding import Coding
 from rbmcli.data.column_types import Bits, Greys, Spins
-from rbmcli.data.encoding import Decoder
+from rbmcli.data.encoding import TableEncoder
 from rbmcli.data.rows import Batch
 from rbmcli.data.spelling import decode_cells
 from rbmcli.data.table import Chunk, ReadOptions, Table, quoted
@@ -38,7 +38,7 @@ class Form:
     ) -> None:
         self._table, self._missing, self._coding = table, options.missing, coding
         self._chunk, self._chunk_start = Chunk(np.empty((0, table.width)), ()), 0
-        decoder = Decoder(replace(table, chunks=self._remembered()), options, coding, True)
+        decoder = TableEncoder(replace(table, chunks=self._remembered()), options, coding, True)
         self.kept_names, self._batches = decoder.kept_names(), decoder.batches()
         if labels and coding.label:
             self._batches = labels.attach(self._batches, coding.label)

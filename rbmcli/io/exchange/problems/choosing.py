@@ -31,7 +31,7 @@ def input_format(file: ProblemFile, path: str, asked: str | None) -> str:
 
 
 def _by_content(file: ProblemFile, path: str) -> str:
-    if choose_reader(file.data, file.request) is not READERS["csv"]:
+    if choose_reader(file.data, file.context) is not READERS["csv"]:
         return "dense"
     lines = file.data.first_lines
     text = "\n".join(lines)

@@ -13,13 +13,13 @@ from rbmcli.io.reading import table_numbers
 
 
 def read(file: ProblemFile) -> Terms:
-    reader = choose_reader(file.data, file.request)
+    reader = choose_reader(file.data, file.context)
     if reader is READERS["csv"]:
         for line in file.data.first_lines:
             file.line += 1
             file.read_comment(line)
-    with reader.read(file.data, file.request) as table:
-        weights = table_numbers(table, file.request.options)
+    with reader.read(file.data, file.context) as table:
+        weights = table_numbers(table, file.context.options)
     check_square(file.name, *weights.shape)
     return matrix_terms(file.name, weights)
 

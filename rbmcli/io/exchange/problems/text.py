@@ -10,7 +10,7 @@ import numpy as np
 
 from rbmcli.core.errors import RbmError
 from rbmcli.core.limits import MOST_UNITS, require_memory
-from rbmcli.data.table import Request, quoted
+from rbmcli.data.table import ReadContext, quoted
 from rbmcli.io.exchange.problems.terms import OBJECTIVE_SCALES, Meaning, Terms
 from rbmcli.io.readers.source import Input
 
@@ -24,8 +24,8 @@ _LINES_AT_ONCE = 1 << 16
 class ProblemFile:
     """An open file. Iterating gives the words of each line that is not blank or a comment."""
 
-    def __init__(self, data: Input, request: Request) -> None:
-        self.data, self.request, self.name = data, request, request.name
+    def __init__(self, data: Input, context: ReadContext) -> None:
+        self.data, self.context, self.name = data, context, context.name
         self.line = 0
         self.meaning: Meaning | None = None
         self._words = self._read_words()
