@@ -4,13 +4,11 @@ import logging
 import re
 from collections import Counter
 from collections.abc import Sequence
-from pathlib import Path
 
 from rbmcli.core.errors import RbmError
 from rbmcli.data import cells
 from rbmcli.data.coding import Coding
 from rbmcli.data.table import Chunk, ReadOptions, Table, listed, quoted
-from rbmcli.io.files import split_array_name
 
 log = logging.getLogger(__name__)
 
@@ -53,7 +51,7 @@ def label_column(table: Table, options: ReadOptions) -> int | None:
     if not isinstance(text := options.labels, str):
         return None
     is_column = text in (table.header or ()) or text.isdecimal()
-    if not is_column and (text == "-" or Path(split_array_name(text)[0]).exists()):
+    if not is_column and table.label_file_exists:
         return None
     try:
         found = named(table, text, "--labels")

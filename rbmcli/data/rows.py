@@ -9,8 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from rbmcli.core.arrays import Array, Floats, Integers
-from rbmcli.data.spill import OnDisk, Spill
+from rbmcli.data.spool import Spool, SpooledRows
 
+IN_MEMORY_BYTES = 16 * 2**20
 _BITS, _BYTES, _FLOATS = range(3)
 _CHUNK = 1024
 
@@ -31,7 +32,7 @@ class Rows:
     The forms are bits, eight to a byte; bytes that count 255ths; and float32.
     """
 
-    def __init__(self, stored: Array | OnDisk, units: int, form: int) -> None:
+    def __init__(self, stored: Array | SpooledRows, units: int, form: int) -> None:
         self._stored, self.units, self._form = stored, units, form
 
     @classmethod
@@ -49,20 +50,31 @@ class Rows:
     @classmethod
     def concatenate(cls, parts: Iterable[Rows]) -> Rows:
         """In bounded memory: a large result is kept in a temporary file."""
-        spill, form, units = Spill(), _BITS, 0
+        spool, form, units = Spool(in_memory=IN_MEMORY_BYTES), _BITS, 0
         for part in parts:
             if part._form > form and units:
-                earlier, spill = cls(spill.finish(), units, form), Spill()
-                earlier._spill(spill, part._form)
+                earlier = cls._from_spool(spool, units, form)
+                spool = Spool(in_memory=IN_MEMORY_BYTES)
+                earlier._write(spool, part._form)
             form, units = max(form, part._form), part.units
-            part._spill(spill, form)
-        return cls(spill.finish(), units, form)
+            part._write(spool, form)
+        return cls._from_spool(spool, units, form)
 
-    def _spill(self, spill: Spill, form: int) -> None:
+    @classmethod
+    def _from_spool(cls, spool: Spool, units: int, form: int) -> Rows:
+        row = cls.from_array(np.zeros((1, units)), form)._stored[:][0]
+        stored = SpooledRows(spool, row, np.arange(spool.size // row.nbytes))
+        if spool.on_disk:
+            return cls(stored, units, form)
+        with spool:
+            return cls(stored[:], units, form)
+
+    def _write(self, spool: Spool, form: int) -> None:
         for start in range(0, len(self), _CHUNK):
             at = slice(start, start + _CHUNK)
             same = form == self._form
-            spill.add(self._stored[at] if same else Rows.from_array(self.take(at), form)._stored[:])
+            stored = self._stored[at] if same else Rows.from_array(self.take(at), form)._stored[:]
+            spool.write(stored.tobytes())
 
     @property
     def is_bits(self) -> bool:
@@ -88,7 +100,7 @@ class Rows:
 
     def subset(self, indices: Integers | Sequence[int] | slice) -> Rows:
         stored = self._stored
-        part = stored.subset(indices) if isinstance(stored, OnDisk) else stored[indices]
+        part = stored.subset(indices) if isinstance(stored, SpooledRows) else stored[indices]
         return Rows(part, self.units, self._form)
 
     def mean(self) -> Floats:

@@ -57,6 +57,7 @@ class Table:
     margins: tuple[int, ...] = ()  # unnamed, empty columns at either edge
     alphabet: str | None = None  # the letters of aligned sequences, gap included
     declared_rows: int = 0  # if the format states them
+    label_file_exists: bool = False  # --labels could mean a file, as well as a column
 
     def locate(self, chunk: Chunk, row: int, column: int) -> str:
         title = f" ({quoted(self.header[column])})" if self.header and self.header[column] else ""

@@ -5,9 +5,8 @@ import os
 import secrets
 import shutil
 import sys
-import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager, nullcontext
 from pathlib import Path
 from typing import IO
 
@@ -15,6 +14,7 @@ import h5py
 
 from rbmcli.core.errors import RbmError
 from rbmcli.core.group import group
+from rbmcli.data.spool import scratch_path, spooled
 
 IMAGE_SUFFIXES = (
     ".png",
@@ -74,23 +74,15 @@ def opened(source: str | Path) -> Iterator[IO[bytes]]:
 
 
 @contextmanager
-def spooled(stream: IO[bytes], name: str) -> Iterator[Path]:
-    """A temporary copy of the rest of a stream."""
-    with _scratch_path() as path:
-        with os_errors("make a temporary copy of", name), path.open("wb") as copy:
-            shutil.copyfileobj(stream, copy)
-        yield path
-
-
-@contextmanager
 def seekable(source: str | Path) -> Iterator[Path]:
     """A regular file with the contents of a path, "-" or a FIFO."""
-    with opened(source) as stream:
-        if is_regular(source):
-            yield Path(source)
-        else:
-            with spooled(stream, display_name(source)) as path:
-                yield path
+    name = display_name(source)
+    with opened(source) as stream, ExitStack() as stack:
+        with os_errors("read", name):
+            path = (
+                Path(source) if is_regular(source) else stack.enter_context(spooled(stream, name))
+            )
+        yield path
 
 
 def is_regular(source: str | Path) -> bool:
@@ -125,7 +117,7 @@ def replacing(target: str | Path) -> Iterator[Path]:
     target = _for_this_rank(target)
     with os_errors("write", output_name(target)):
         if is_stream(target):
-            with _scratch_path() as path:
+            with scratch_path() as path:
                 yield path
                 with path.open("rb") as finished, writing(str(target)) as out:
                     shutil.copyfileobj(finished, out)
@@ -137,12 +129,6 @@ def replacing(target: str | Path) -> Iterator[Path]:
 def _for_this_rank(target: str | Path) -> str | Path:
     """Every member of a group runs the same command, and only the first one's output is kept."""
     return target if group().is_root else os.devnull
-
-
-@contextmanager
-def _scratch_path() -> Iterator[Path]:
-    with tempfile.TemporaryDirectory(prefix="rbmcli-") as folder:
-        yield Path(folder) / "spool"
 
 
 @contextmanager

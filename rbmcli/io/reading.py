@@ -1,7 +1,7 @@
 """Reading data: all of it, a batch at a time, or as plain numbers."""
 
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 from typing import TypeVar
@@ -19,7 +19,7 @@ from rbmcli.data.encoding import TableEncoder, no_rows, read_cells
 from rbmcli.data.inferring import Survey, Typing
 from rbmcli.data.rows import Batch, Rows
 from rbmcli.data.spelling import decode_cells
-from rbmcli.data.spool import spooled_chunks
+from rbmcli.data.spool import Spool, SpooledChunks
 from rbmcli.data.table import Chunk, ReadOptions, Table, quoted
 from rbmcli.io.files import is_stream, split_array_name
 from rbmcli.io.readers import Source, open_table
@@ -98,12 +98,12 @@ def _dataset(
             names.extend(batch.names or [""] * len(batch.values))
         return Rows.from_array(batch.values)
 
-    with open_table(source, options, coding) as table, ExitStack() as stack:
+    with open_table(source, options, coding) as table, Spool() as spool:
         labels = label_file(source, table, options, coding)
         if own := typing is not None and coding is None:
-            spool = stack.enter_context(spooled_chunks(table.chunks))
-            coding = _inferred(Survey(table, spool, options), typing, labels)
-            table = replace(table, chunks=iter(spool))
+            chunks = SpooledChunks(spool, table.chunks)
+            coding = _inferred(Survey(table, chunks, options), typing, labels)
+            table = replace(table, chunks=iter(chunks))
         encoder = TableEncoder(table, options, coding, allow_missing, own)
         rows = Rows.concatenate(map(packed, _labelled(encoder, labels)))
     return Dataset(encoder.coding(), rows, tuple(names) if any(names) else None)

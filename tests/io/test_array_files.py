@@ -112,7 +112,7 @@ def test_truncated_files(tmp_path, name, end):
 
 
 def test_the_data_path_does_not_load_numba():
-    code = "import sys, rbmcli.io.data, rbmcli.io.writers; sys.exit('numba' in sys.modules)"
+    code = "import sys, rbmcli.io.reading, rbmcli.io.writers; sys.exit('numba' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 

@@ -1,6 +1,7 @@
 """The table of input formats. A new format is one module here and one line in READERS."""
 
 import gzip
+import os
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
@@ -60,22 +61,28 @@ def open_table(
     any_numbers: bool = False,
     verbatim: bool = False,
 ) -> Iterator[Table]:
-    if isinstance(source, Table):
-        yield source
-        return
-    if not isinstance(source, str | Path):
-        yield arrays.array_table(np.asarray(source), "the array")
-        return
-    if options.format is None and images.recognises(str(source)):
-        yield images.read(Path(source))
-        return
-    path, array = split_array_name(source)
-    context = ReadContext(display_name(path), options, coding, array, any_numbers, verbatim)
     with ExitStack() as stack:
-        with read_errors(context):
-            data = open_input(stack, path, context)
-            table = stack.enter_context(choose_reader(data, context).read(data, context))
-        yield replace(table, chunks=_guarded(table.chunks, context))
+        if isinstance(source, Table):
+            table = source
+        elif not isinstance(source, str | Path):
+            table = arrays.array_table(np.asarray(source), "the array")
+        elif options.format is None and images.recognises(str(source)):
+            table = images.read(Path(source))
+        else:
+            path, array = split_array_name(source)
+            context = ReadContext(display_name(path), options, coding, array, any_numbers, verbatim)
+            with read_errors(context):
+                data = open_input(stack, path, context)
+                table = stack.enter_context(choose_reader(data, context).read(data, context))
+            table = replace(table, chunks=_guarded(table.chunks, context))
+        yield replace(table, label_file_exists=_exists(options.labels))
+
+
+def _exists(source: object) -> bool:
+    if not isinstance(source, str):
+        return False
+    # Path.exists raises an error for a column's name that is too long for a file's.
+    return source == "-" or os.path.exists(split_array_name(source)[0])  # noqa: PTH110
 
 
 def open_input(stack: ExitStack, path: str, context: ReadContext) -> Input:

@@ -16,8 +16,8 @@ from numpy.lib import format as npy
 from rbmcli.core.arrays import Array
 from rbmcli.core.errors import RbmError
 from rbmcli.core.text_safety import printable
+from rbmcli.data.spool import spooled
 from rbmcli.data.table import ReadContext, Table
-from rbmcli.io.files import spooled
 from rbmcli.io.readers import arrays, sparse
 from rbmcli.io.readers.source import BLOCK_BYTES, Input
 

@@ -10,11 +10,11 @@ from contextlib import AbstractContextManager, nullcontext
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
-from typing import IO, Any, cast
+from typing import Any
 
 from rbmcli.core.errors import RbmError
 from rbmcli.core.limits import LONGEST_LINE
-from rbmcli.io.files import spooled
+from rbmcli.data.spool import spooled
 
 BLOCK_BYTES = 1 << 20
 PATIENCE_SECONDS = 0.05  # how long a block waits for a pipe to fill it
@@ -54,7 +54,7 @@ class Input(io.RawIOBase):
         """The contents as a regular file, for formats that seek."""
         if self._path:
             return nullcontext(self._path)
-        return spooled(cast(IO[bytes], self), self._label)
+        return spooled(self, self._label)
 
     @property
     def first_lines(self) -> list[str]:

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import numpy as np
 
-from rbmcli.data import spill
+from rbmcli.data import rows, spool
 from rbmcli.io.models import load_model
 from rbmcli.io.reading import read_dataset
 from rbmcli.units.rbm import RBM
@@ -15,8 +15,8 @@ def test_rows_on_disk_train_to_the_same_weights_as_rows_in_memory(run, monkeypat
     shutil.copy(DATA / "digits.h5", ".")
     line = "rbm train digits.h5 --hidden 8 --updates 60 --seed 1"
     run(f"{line} -o memory.h5")
-    monkeypatch.setattr(spill, "IN_MEMORY_BYTES", 100)
-    assert isinstance(read_dataset("digits.h5").rows._stored, spill.OnDisk)
+    monkeypatch.setattr(rows, "IN_MEMORY_BYTES", 100)
+    assert isinstance(read_dataset("digits.h5").rows._stored, spool.SpooledRows)
     run(f"{line} -o disk.h5")
     memory, disk = (load_model(name, RBM) for name in ("memory.h5", "disk.h5"))
     assert disk.history["best_update"] > 0
