@@ -9,8 +9,8 @@ import numpy as np
 
 from benchmarks.harness import Comparison
 from benchmarks.models import published_model
+from rbmcli.core.seeds import chain_keys
 from rbmcli.mcmc import ais as annealing
-from rbmcli.mcmc.chains import chain_keys
 from rbmcli.mcmc.path import RbmPath, fit_base_bias
 from rbmcli.units.rbm import RBM
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from rbmcli.core.seeds import resolve_seed
-from rbmcli.io.models import Model
+from rbmcli.models.base import CodedModel
 from rbmcli.models.pairwise.annealing import Annealed, Search, anneal
 from rbmcli.models.pairwise.ising import Ising, Objective
 
@@ -33,7 +33,7 @@ def lowest_states(ising: Ising, search: Search, seed: int | None = None) -> Anne
     return result
 
 
-def anneal_records(model: Model[Ising], result: Annealed) -> Iterator[dict[str, Any]]:
+def anneal_records(model: CodedModel[Ising], result: Annealed) -> Iterator[dict[str, Any]]:
     """A record for each state. A network that has no objective of its own gives its energy."""
     off, on = model.coding.levels
     objectives = (model.machine.objective or _ENERGY).of(result.energies)

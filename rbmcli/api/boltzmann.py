@@ -10,20 +10,20 @@ from rbmcli.core.errors import RbmError
 from rbmcli.core.log_z import Effort, LogZ
 from rbmcli.core.progress import task
 from rbmcli.data.rows import Batch
-from rbmcli.io.models import Model
 from rbmcli.mcmc.chains import Method
+from rbmcli.models.base import CodedModel
 from rbmcli.models.log_z import log_z_report, warn_of_doubt
 from rbmcli.models.pairwise.exact import AUTOMATIC_LIMIT, exact_log_z
 from rbmcli.models.pairwise.ising import Ising
 
 if TYPE_CHECKING:
-    from rbmcli.models.sampling import Request, Samples
+    from rbmcli.models.sampling import SampleRequest, Samples
 
 # Chains hold fields, and sums of a few of them, in float32.
 _LARGEST_FIELD = 1e30
 
 
-def sample(model: Model[Ising], request: "Request") -> "Samples":
+def sample(model: CodedModel[Ising], request: "SampleRequest") -> "Samples":
     from rbmcli.models.pairwise.sampling import ising_sampler
     from rbmcli.models.sampling import Samples
 

@@ -10,8 +10,7 @@ from rbmcli.api.training_data import TrainingData
 from rbmcli.core.errors import RbmError
 from rbmcli.core.group import group
 from rbmcli.core.seeds import resolve_seed
-from rbmcli.io.models import Model
-from rbmcli.models.dbn.network import DBN
+from rbmcli.models.dbn.model import DbnModel
 from rbmcli.models.dbn.training import StackTraining
 from rbmcli.training.run import Run
 from rbmcli.training.settings import Request
@@ -38,10 +37,10 @@ class DbnTraining:
 
     def finish(
         self,
-        keep: Callable[[Model[DBN]], None] | None = None,
+        keep: Callable[[DbnModel], None] | None = None,
         checkpoint_seconds: float = 60,
         started: float | None = None,
-    ) -> Model[DBN]:
+    ) -> DbnModel:
         """Train to the end, passing checkpoints to `keep`. A time limit counts from `started`."""
 
         def checkpoint() -> None:
@@ -59,7 +58,7 @@ class DbnTraining:
             )
         return self._model()
 
-    def _model(self) -> Model[DBN]:
+    def _model(self) -> DbnModel:
         stages = self.stages
         history = {
             "command": self.command,
@@ -68,7 +67,7 @@ class DbnTraining:
             "updates": [_updates(run) for run in stages.runs],
             "stages": [_stage(run) for run in stages.runs],
         }
-        return Model(stages.stack(), self.coding, history)
+        return DbnModel(stages.stack(), self.coding, history)
 
 
 def _updates(run: Run) -> int:

@@ -3,10 +3,11 @@
 import logging
 from typing import Any
 
-from rbmcli.io.models import Model
 from rbmcli.io.reading import Dataset
+from rbmcli.models.base import CodedModel
 from rbmcli.models.pairwise.fitting.training import Fit, fit_ising
 from rbmcli.models.pairwise.ising import Ising
+from rbmcli.models.pairwise.model import PairwiseModel
 
 log = logging.getLogger(__name__)
 
@@ -20,14 +21,16 @@ def fit(
     l2: float = 0.1,
     seed: int | None = None,
     history: dict[str, Any] | None = None,
-) -> Model[Ising]:
+) -> CodedModel[Ising]:
     """Fit weights and thresholds to the rows, and log how well the model matches them."""
     result = fit_ising(data.rows, method, l2, seed)
     name = "pseudo-likelihood" if result.method == "pseudo" else "maximum likelihood"
     log.info("fitted %d units to %d rows by %s", data.rows.units, len(data.rows), name)
     _log_mismatch(result, method)
     record = {"method": result.method, "l2": l2, "mismatch": result.mismatch._asdict()}
-    return Model(result.ising, data.coding, {**(history or {}), "seed": result.seed, "fit": record})
+    return PairwiseModel(
+        result.ising, data.coding, {**(history or {}), "seed": result.seed, "fit": record}
+    )
 
 
 def _log_mismatch(result: Fit, method: str) -> None:

@@ -12,8 +12,8 @@ from rbmcli.data.column_types import Categories
 from rbmcli.io.exchange.rbm import read_foreign_rbm, write_foreign_rbm
 from rbmcli.io.exchange.rbms import write_archive
 from rbmcli.io.files import output_name
-from rbmcli.io.models import Model
 from rbmcli.io.readers.fasta import DNA, PROTEIN, RNA
+from rbmcli.models.rbm.model import RbmModel
 from rbmcli.units.rbm import RBM
 
 log = logging.getLogger(__name__)
@@ -29,7 +29,7 @@ def import_rbm(
     command: str,
     format: str | None = None,
     alphabet: str | None = None,
-) -> Model[RBM]:
+) -> RbmModel:
     """`alphabet` names the states of a Potts model: protein, dna, rna or numbers."""
     rbm = read_foreign_rbm(source, format)
     if not rbm.visible.is_binary:
@@ -40,10 +40,10 @@ def import_rbm(
         coding = Coding.bits(rbm.units, shape)
     from rbmcli.mcmc.path import fit_base_bias
 
-    return Model(replace(rbm, base_bias=fit_base_bias(rbm)), coding, {"command": command})
+    return RbmModel(replace(rbm, base_bias=fit_base_bias(rbm)), coding, {"command": command})
 
 
-def export_rbm(target: str, model: Model[RBM], format: str | None = None) -> None:
+def export_rbm(target: str, model: RbmModel, format: str | None = None) -> None:
     """Only the parameters are written: no format has a place for the coding of the columns."""
     if not (format := format or _SUFFIXES.get(Path(target).suffix.lower())):
         raise RbmError(f"Name a format for {output_name(target)}: --to, or .npz, .mat or .h5.")
@@ -71,7 +71,7 @@ def _name_states(
     return rbm, Coding(sites, tuple(range(sites)), blocks, shape=shape, layout=layout)
 
 
-def _in_rbms_order(model: Model[RBM]) -> RBM:
+def _in_rbms_order(model: RbmModel) -> RBM:
     lists = {block.categories for block in model.coding.blocks if isinstance(block, Categories)}
     if len(lists) == 1 and next(iter(lists)) in map(tuple, ALPHABETS.values()):
         return _rotate_states(model.machine, 1)

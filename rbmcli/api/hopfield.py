@@ -15,13 +15,17 @@ from rbmcli.core.seeds import resolve_seed
 from rbmcli.data.rows import Batch
 from rbmcli.data.table import Table
 from rbmcli.io.files import display_name
-from rbmcli.io.models import Model, load_model
+from rbmcli.io.models import load_model
 from rbmcli.io.reading import Dataset, read_numbers
+from rbmcli.models.base import CodedModel
 from rbmcli.models.memory.corruption import Damage, corrupt
-from rbmcli.models.memory.memories import AnyKind, AnyNetwork, Memory, Problem, learn_memory
+from rbmcli.models.memory.memories import AnyNetwork, Memory, Problem, learn_memory
+from rbmcli.models.memory.model import DenseModel, HopfieldModel
 from rbmcli.models.memory.network import Network
 from rbmcli.models.memory.recall import Dynamics, Recall, recall
 from rbmcli.models.memory.stability import causes, remedy
+from rbmcli.models.pairwise.ising import Ising
+from rbmcli.models.pairwise.model import PairwiseModel
 
 log = logging.getLogger(__name__)
 
@@ -30,19 +34,23 @@ Item = TypeVar("Item")
 _PROBES_AT_ONCE = 1024
 
 
-def load_network(source: str) -> Model[AnyNetwork]:
+def load_network(source: str) -> CodedModel[AnyNetwork]:
     """Any Hopfield model file: a memory of any rule, or an imported or fitted network."""
-    return load_model(source, cast("type[AnyNetwork]", AnyKind))
+    return load_model(source, HopfieldModel)
 
 
-def load_memory(source: str) -> Model[Memory]:
+def as_ising(model: PairwiseModel) -> CodedModel[Ising]:
+    return PairwiseModel(Ising.from_parts(*model.machine.to_parts()), model.coding, model.history)
+
+
+def load_memory(source: str) -> CodedModel[Memory]:
     model = load_network(source)
     if isinstance(model.machine, Problem):
         raise RbmError(
             f"{display_name(source)} was imported or fitted, so it has no rule to add patterns by. "
             "Drop --append, and choose another -o."
         )
-    return cast("Model[Memory]", model)
+    return cast("CodedModel[Memory]", model)
 
 
 def store(
@@ -51,23 +59,23 @@ def store(
     thresholds: ArrayLike = 0.0,
     history: dict[str, Any] | None = None,
     **parameters: Any,
-) -> Model[Memory]:
+) -> CodedModel[Memory]:
     """Build a memory of the rows, and log how well it holds them."""
     memory = learn_memory(
         _patterns(data), rule, thresholds=thresholds, names=data.names, **parameters
     )
     _log_stability(memory)
-    return Model(memory, data.coding, history or {})
+    return _as_model(memory, data.coding, history or {})
 
 
 def append(
-    model: Model[Memory],
+    model: CodedModel[Memory],
     data: Dataset,
     rule: str | None = None,
     thresholds: ArrayLike | None = None,
     history: dict[str, Any] | None = None,
     **parameters: Any,
-) -> Model[Memory]:
+) -> CodedModel[Memory]:
     """Learn the old patterns and then the new. Settings that are None stay as they were."""
     old, names = model.machine, None
     if old.names or data.names:
@@ -78,7 +86,13 @@ def append(
     levels = old.thresholds if thresholds is None else thresholds
     memory = learn_memory(patterns, rule or old.rule, thresholds=levels, names=names, **settings)
     _log_stability(memory)
-    return Model(memory, model.coding, history or {})
+    return _as_model(memory, model.coding, history or {})
+
+
+def _as_model(memory: Memory, *rest: Any) -> CodedModel[Any]:
+    if isinstance(memory, Network):
+        return PairwiseModel(memory, *rest)
+    return DenseModel(memory, *rest)
 
 
 def _patterns(data: Dataset) -> Array:
@@ -166,7 +180,7 @@ def _warn_of_unsettled(endings: Counter[str]) -> None:
             log.warning("%d of %d probes did not converge: %s.", count, endings.total(), reason)
 
 
-def recall_records(model: Model[AnyNetwork], result: Recall) -> Iterator[dict[str, Any]]:
+def recall_records(model: CodedModel[AnyNetwork], result: Recall) -> Iterator[dict[str, Any]]:
     """A record for each probe: its state in the model's coding, and patterns numbered from 1."""
     off, on = model.coding.levels
     network, shown = model.machine, result._replace(state=np.where(result.state > 0, on, off))
@@ -213,10 +227,10 @@ def energy_rows(network: AnyNetwork, batches: Iterable[Batch]) -> Iterator[tuple
         yield batch, network.energy(_spins(batch.values))
 
 
-def describe(model: Model[AnyNetwork]) -> dict[str, Any]:
+def describe(model: CodedModel[AnyNetwork]) -> dict[str, Any]:
     network = model.machine
     return {
-        "kind": network.kind,
+        "kind": model.kind,
         "units": network.units,
         "coding": model.coding.describe(),
         **(_problem_facts(network) if isinstance(network, Problem) else _memory_facts(network)),

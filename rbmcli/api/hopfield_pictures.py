@@ -14,9 +14,9 @@ from rbmcli.core.errors import RbmError
 from rbmcli.core.text_safety import printable
 from rbmcli.data.rows import Batch
 from rbmcli.io.files import display_name
-from rbmcli.io.models import Model
 from rbmcli.io.readers.capacity import read_capacity
 from rbmcli.io.writers import picture_shape
+from rbmcli.models.base import CodedModel
 from rbmcli.models.memory.memories import AnyNetwork, Memory, Problem
 from rbmcli.models.memory.recall import Dynamics, Recall
 from rbmcli.models.pairwise.ising import Ising
@@ -45,7 +45,7 @@ def settle_first(
     return settled
 
 
-def recall(model: Model[AnyNetwork], probes: Batch, result: Recall) -> Figure:
+def recall(model: CodedModel[AnyNetwork], probes: Batch, result: Recall) -> Figure:
     network, shape = model.machine, (-1, *picture_shape(model.coding))
     lines = {}
     if isinstance(network, Problem):

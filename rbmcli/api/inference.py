@@ -8,45 +8,30 @@ import numpy as np
 
 from rbmcli.core.arrays import Floats
 from rbmcli.core.errors import RbmError
-from rbmcli.core.progress import task
 from rbmcli.data.coding import Coding
 from rbmcli.data.column_types import Block, Categories, Greys, Numbers, Spins
-from rbmcli.data.rows import Batch
+from rbmcli.data.rows import Batch, counted
 from rbmcli.io.files import display_name
-from rbmcli.io.models import Model, load_model
-from rbmcli.models.dbn.inference import DbnInference
-from rbmcli.models.dbn.network import DBN
-from rbmcli.models.rbm.inference.labels import Averaging
-from rbmcli.models.rbm.inference.rows import Inference, RbmInference
-from rbmcli.units.rbm import RBM
+from rbmcli.io.models import load_model
+from rbmcli.models.rbm.layered import LayeredModel
+from rbmcli.models.rbm.model import RbmModel
 
 
-def load(source: str, *, labelled: bool = False, deep: bool = True) -> Model[Any]:
-    """An RBM or, if `deep` allows, a deep belief network."""
-    model = load_model(source, RBM, DBN) if deep else load_model(source, RBM)
+def load(source: str, *, labelled: bool = False) -> LayeredModel[Any]:
+    model = load_model(source, LayeredModel)
     if labelled and not model.coding.label:
         raise RbmError(f"{display_name(source)} has no labels. Train a model with --labels.")
     return model
 
 
-def inference_for(model: Model[Any], averaging: Averaging) -> Inference:
-    """The one place where the row commands depend on the kind of machine."""
-    if isinstance(model.machine, DBN):
-        return DbnInference(model.machine)
-    return RbmInference(model.machine, model.coding.label is not None, averaging)
+def load_single(source: str) -> RbmModel:
+    return load_model(source, RbmModel)
 
 
 def answers(question: Callable[[Batch], Floats], batches: Iterable[Batch]) -> Iterator[Batch]:
     """Each batch, with the answers of an `Inference` method as its values."""
     for batch in counted(batches, "inferring"):
         yield replace(batch, values=question(batch))
-
-
-def counted(batches: Iterable[Batch], doing: str) -> Iterator[Batch]:
-    with task(doing, None, "rows") as progress:
-        for batch in batches:
-            yield batch
-            progress.update(len(batch.values))
 
 
 def likeliest(batches: Iterable[Batch], coding: Coding) -> Iterator[Batch]:

@@ -13,9 +13,10 @@ from rbmcli.io.exchange.problems.choosing import input_format, output_format
 from rbmcli.io.exchange.problems.terms import Meaning, Terms, energy_terms, to_ising, total
 from rbmcli.io.exchange.problems.text import ProblemFile, decimal, meaning_comment
 from rbmcli.io.files import display_name, split_array_name, writing
-from rbmcli.io.models import Model
 from rbmcli.io.readers import open_input, read_errors
+from rbmcli.models.base import CodedModel
 from rbmcli.models.pairwise.ising import Ising, Objective
+from rbmcli.models.pairwise.model import PairwiseModel
 
 log = logging.getLogger(__name__)
 
@@ -28,7 +29,7 @@ def read_problem(
     maximize: bool = False,
     *,
     encoding: str = "utf-8-sig",
-) -> Model[Ising]:
+) -> CodedModel[Ising]:
     """A network whose lowest energy is the problem's best objective."""
     path, array = split_array_name(source)
     request = ReadContext(display_name(path), ReadOptions(encoding=encoding), None, array, True)
@@ -50,7 +51,7 @@ def read_problem(
     if name == "dense":
         ising = replace(ising, weights=ising.weights.toarray())
     coding = Coding.bits if meaning.objective == "qubo" else Coding.spins
-    return Model(ising, coding(ising.units))
+    return PairwiseModel(ising, coding(ising.units))
 
 
 def write_problem(target: str | Path, ising: Ising, format: str | None = None) -> None:

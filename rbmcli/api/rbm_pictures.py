@@ -28,9 +28,7 @@ _IMAGES = 14
 def filters(source: str, count: int) -> Figure:
     """The weights of the `count` hidden units that have the largest."""
     model = load(source)
-    machine = model.machine
-    if machine.kind == "dbn":  # only its lowest layer sees the data
-        machine = machine.links[0].up if machine.links else machine.top
+    machine = model.lowest
     coding, weights = model.coding, machine.weights.T
     chosen = np.argsort(-np.linalg.norm(weights, axis=1), kind="stable")[:count]
     numbers = [str(unit + 1) for unit in chosen]
@@ -45,7 +43,7 @@ def filters(source: str, count: int) -> Figure:
 
 def curve(source: str) -> Figure:
     model = load(source)
-    if model.machine.kind == "dbn":
+    if "stages" in model.history:
         raise RbmError(
             f"{display_name(source)} is a deep belief network, which has no single learning curve. "
             "`rbm info --json` lists each stage's."

@@ -12,10 +12,10 @@ from rbmcli.core.progress import task
 from rbmcli.data.coding import Coding
 from rbmcli.data.column_types import Bits, Block, Categories, Greys, Spins
 from rbmcli.data.rows import Batch
-from rbmcli.io.models import Model
 from rbmcli.io.writers.records import GAP, Records
 from rbmcli.mcmc.chains import Method
 from rbmcli.mcmc.drawing import Drawing, Plan
+from rbmcli.models.rbm.model import RbmModel
 from rbmcli.models.rbm.sampling import rbm_sampler
 from rbmcli.models.rbm.sequences.couplings import (
     background_count,
@@ -25,7 +25,6 @@ from rbmcli.models.rbm.sequences.couplings import (
 )
 from rbmcli.models.rbm.sequences.sites import UNKNOWN, Sites, mutation_gains
 from rbmcli.models.rbm.single_changes import SingleChanges
-from rbmcli.units.rbm import RBM
 
 log = logging.getLogger(__name__)
 
@@ -44,7 +43,7 @@ class _Spelling:
     values: np.ndarray  # objects, one for each state
 
     @classmethod
-    def of(cls, model: Model[RBM], fewest: int) -> "_Spelling":
+    def of(cls, model: RbmModel, fewest: int) -> "_Spelling":
         coding = model.coding
         sites = Sites.of(model.machine.visible, len(coding.columns))
         if len(sites) < fewest:
@@ -66,7 +65,7 @@ def _values(block: Block) -> tuple[str | float, ...]:
     return block.levels if isinstance(block, Bits | Spins) else ()
 
 
-def mutations(model: Model[RBM], batches: Iterable[Batch]) -> Iterator[Records]:
+def mutations(model: RbmModel, batches: Iterable[Batch]) -> Iterator[Records]:
     """Every change of one site of each row, with the exact change in its log-probability."""
     spelling = _Spelling.of(model, fewest=1)
     stride = max(1, _RECORDS_AT_ONCE // len(spelling.values))
@@ -79,7 +78,7 @@ def mutations(model: Model[RBM], batches: Iterable[Batch]) -> Iterator[Records]:
 
 
 def _mutations(
-    model: Model[RBM], changes: SingleChanges, spelling: _Spelling, batch: Batch, part: slice
+    model: RbmModel, changes: SingleChanges, spelling: _Spelling, batch: Batch, part: slice
 ) -> Records:
     sites, rows, first = spelling.sites, batch.values[part], batch.start + part.start + 1
     current = sites.current(rows)
@@ -101,7 +100,7 @@ def _mutations(
     return Records(columns, [batch.kept[n] for n in row + part.start] if batch.kept else None)
 
 
-def couplings(model: Model[RBM], min_separation: int, seed: int) -> Iterator[Records]:
+def couplings(model: RbmModel, min_separation: int, seed: int) -> Iterator[Records]:
     """Pairs of columns at least so far apart, the most strongly coupled first."""
     spelling = _Spelling.of(model, fewest=2)
     numbers = np.sort(spelling.numbers)
@@ -119,7 +118,7 @@ def couplings(model: Model[RBM], min_separation: int, seed: int) -> Iterator[Rec
         yield Records((numbers[i[part]], numbers[j[part]], score[part]))
 
 
-def _scores(model: Model[RBM], spelling: _Spelling, seed: int) -> tuple[Floats, bool]:
+def _scores(model: RbmModel, spelling: _Spelling, seed: int) -> tuple[Floats, bool]:
     """A score for each pair of sites, and whether its sign says that they agree or differ."""
     rbm, sites = model.machine, spelling.sites
     count = background_count(rbm, sites)

@@ -8,7 +8,7 @@ from dataclasses import asdict, replace
 from rbmcli.api.training_data import TrainingData
 from rbmcli.core.errors import RbmError
 from rbmcli.core.seeds import resolve_seed
-from rbmcli.io.models import Model
+from rbmcli.models.rbm.model import RbmModel
 from rbmcli.models.rbm.partition import cheap_log_z
 from rbmcli.training.loop import drive
 from rbmcli.training.run import Run
@@ -31,7 +31,7 @@ class Training:
         self,
         data: TrainingData,
         request: Request,
-        previous: Model[RBM] | None = None,
+        previous: RbmModel | None = None,
         command: str | None = None,
     ) -> None:
         self.coding, self.command = data.data.coding, command
@@ -54,10 +54,10 @@ class Training:
 
     def finish(
         self,
-        keep: Callable[[Model[RBM]], None] | None = None,
+        keep: Callable[[RbmModel], None] | None = None,
         checkpoint_seconds: float = 60,
         started: float | None = None,
-    ) -> Model[RBM]:
+    ) -> RbmModel:
         """Train to the end, passing checkpoints to `keep`. A time limit counts from `started`."""
         run = self.run
 
@@ -77,7 +77,7 @@ class Training:
         _log_outcome(run)
         return self._model(rbm)
 
-    def _model(self, rbm: RBM) -> Model[RBM]:
+    def _model(self, rbm: RBM) -> RbmModel:
         arrays, values = self.run.save()
         history = {
             "command": self.command,
@@ -86,14 +86,14 @@ class Training:
             "digests": self._digests,
             "settings": asdict(self.run.settings),
         }
-        return Model(rbm, self.coding, history | values, arrays)
+        return RbmModel(rbm, self.coding, history | values, arrays)
 
 
 def _digests(run: Run) -> list[str | None]:
     return [run.data.digest(), run.held_out.digest() if run.held_out else None]
 
 
-def _resumed(data: TrainingData, request: Request, previous: Model[RBM]) -> Run:
+def _resumed(data: TrainingData, request: Request, previous: RbmModel) -> Run:
     if not previous.training:
         raise RbmError("That model holds no training run to resume. Start anew with --force.")
     stored = Settings(**previous.history["settings"])

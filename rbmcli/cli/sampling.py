@@ -88,10 +88,11 @@ def run_sample(
     seed: int | None,
     method: Any,
     temperature: float,
+    given: Any = (),
 ) -> None:
     """Run `draw(model, request)`, and send the rows, the trace and the report where they go."""
+    from rbmcli.api.sampling import make_request
     from rbmcli.models.diagnosis import UNITS
-    from rbmcli.models.sampling import make_request
 
     traced = diagnose or trace is not None
     request = make_request(
@@ -105,6 +106,7 @@ def run_sample(
         chains=chains,
         thin=thin,
         traced=traced,
+        given=given,
     )
     drawn = draw(model, request)
     destination.send_rows(drawn, model.coding)

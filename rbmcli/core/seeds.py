@@ -6,6 +6,7 @@ import secrets
 
 import numpy as np
 
+from rbmcli.core.arrays import Array, Floats
 from rbmcli.core.group import group
 
 log = logging.getLogger(__name__)
@@ -27,3 +28,24 @@ def stream_key(seed: int, *purpose: str | int) -> int:
 
 def generator(seed: int, *purpose: str | int) -> np.random.Generator:
     return np.random.default_rng(stream_key(seed, *purpose))
+
+
+def chain_keys(seed: int, purpose: str, numbers: range) -> Array:
+    """A random key for each chain, which depends on its number alone."""
+    # The kernels hash these before use. The odd stride is unrelated to their generator's own.
+    offsets = np.arange(numbers.start, numbers.stop, dtype=np.uint64) * 0xD1342543DE82EF95
+    return np.asarray(offsets + np.uint64(stream_key(seed, purpose)))
+
+
+def uniforms(keys: Array, step: int, count: int) -> Floats:
+    """For each chain's key, a row of float32 numbers in (0, 1] that belong to this step."""
+    words = _splitmix(_splitmix(keys[:, None], np.array([step])), np.arange(count))
+    return np.asarray(((words >> 2).view(np.int64) + 1).astype(np.float32) * 2.0**-62)
+
+
+def _splitmix(keys: Array, indices: Array) -> Array:
+    """These outputs of the SplitMix64 generators started at the keys, as the kernels find them."""
+    x = keys + (indices + 1).astype(np.uint64) * 0x9E3779B97F4A7C15
+    x = (x ^ (x >> 30)) * 0xBF58476D1CE4E5B9
+    x = (x ^ (x >> 27)) * 0x94D049BB133111EB
+    return np.asarray(x ^ (x >> 31))

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from rbmcli.core.arrays import Array, Floats, Integers
+from rbmcli.core.progress import task
 from rbmcli.data.spool import Spool, SpooledRows
 
 IN_MEMORY_BYTES = 16 * 2**20
@@ -24,6 +25,13 @@ class Batch:
     values: Floats  # float32 (rows, units), with NaN in every unit of a missing cell
     names: tuple[str, ...] | None = None  # of glyphs
     kept: Sequence[Sequence[str]] | None = None  # each row's --keep cells
+
+
+def counted(batches: Iterable[Batch], doing: str) -> Iterator[Batch]:
+    with task(doing, None, "rows") as progress:
+        for batch in batches:
+            yield batch
+            progress.update(len(batch.values))
 
 
 class Rows:

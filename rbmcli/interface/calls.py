@@ -52,7 +52,7 @@ def like_command(
 def _program(function: Any, programs: tuple[str, ...], arguments: Mapping[str, Any]) -> str:
     if "model" not in arguments:
         return programs[0]
-    kind = contents(arguments["model"]).machine.kind
+    kind = contents(arguments["model"]).kind
     program = "hopfield" if kind == "hopfield" else "rbm"
     if program not in programs:
         raise RbmError(f"{function.__name__} is for {programs[0]} models, and this one is {kind}.")

@@ -4,17 +4,17 @@ from collections.abc import Mapping
 from contextlib import nullcontext
 from typing import Any, Literal, Unpack
 
-from rbmcli.api import boltzmann, machines
+from rbmcli.api import boltzmann
+from rbmcli.api.sampling import make_request
 from rbmcli.core.arrays import Array
 from rbmcli.core.errors import RbmError
 from rbmcli.core.log_z import Effort
 from rbmcli.data import cells
 from rbmcli.interface.calls import like_command
-from rbmcli.interface.model import Model, contents, ising_contents
+from rbmcli.interface.model import Model, contents, ising_contents, layered
 from rbmcli.interface.values import Data, Reading, optional_source, read_options, source, spelt_rows
 from rbmcli.io.reading import stream_rows
 from rbmcli.mcmc.chains import Method
-from rbmcli.models.sampling import make_request
 
 
 @like_command("rbm", "hopfield")
@@ -48,10 +48,11 @@ def sample(
         steps=steps,
         chains=chains,
         thin=thin,
+        given=_pairs(given),
     )
     if model.kind == "hopfield":
         return spelt_rows(boltzmann.sample(ising_contents(model), request), coding)
-    return spelt_rows(machines.sample(contents(model), request, _pairs(given)), coding)
+    return spelt_rows(layered(model).sample(request), coding)
 
 
 def _pairs(given: Mapping[str, str | float] | None) -> list[tuple[str, str]]:
@@ -89,4 +90,4 @@ def evaluate(
     ) as rows:
         if model.kind == "hopfield":
             return boltzmann.evaluate(ising_contents(model).machine, rows, effort, temperature or 1)
-        return machines.evaluate(loaded, rows, effort)
+        return layered(model).evaluate(rows, effort)

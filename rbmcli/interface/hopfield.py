@@ -13,8 +13,8 @@ from rbmcli.core.arrays import Array, Floats
 from rbmcli.interface.calls import like_command
 from rbmcli.interface.model import Model, contents, ising_contents
 from rbmcli.interface.values import Data, Path, Reading, by_key, file_name, read_options, source
-from rbmcli.io import models
 from rbmcli.io.reading import read_dataset, stream_rows
+from rbmcli.models.base import CodedModel
 from rbmcli.models.memory.memories import AnyKind
 from rbmcli.models.memory.recall import Dynamics
 from rbmcli.models.pairwise.annealing import Search
@@ -95,7 +95,7 @@ def read_problem(path: Path, *, format: str | None = None, maximize: bool = Fals
     return _network(problems.read_problem(file_name(path), format, maximize))
 
 
-def _network(model: models.Model[Any]) -> Model:
+def _network(model: CodedModel[Any]) -> Model:
     """The network as its file would load, which is a form that can also recall."""
     return Model(replace(model, machine=AnyKind.from_parts(*model.machine.to_parts())))
 

@@ -1,20 +1,20 @@
 """The model that users hold, and its files."""
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from rbmcli.api import inference
-from rbmcli.api.hopfield import load_network
+from rbmcli.api.hopfield import as_ising
 from rbmcli.core.arrays import Array, Floats
 from rbmcli.core.errors import RbmError
 from rbmcli.interface.values import Path, file_name
 from rbmcli.io import models
 from rbmcli.io.files import check_output
-from rbmcli.io.model_file import read_model_file
 from rbmcli.io.writers.cells import label_cells
-from rbmcli.models.pairwise.ising import Ising, NoWeightsError
+from rbmcli.models.base import CodedModel
+from rbmcli.models.pairwise.ising import Ising
+from rbmcli.models.pairwise.model import PairwiseModel
+from rbmcli.models.rbm.layered import LayeredModel
 
 
 class Model:
@@ -25,7 +25,7 @@ class Model:
 
     __slots__ = ("_contents",)
 
-    def __init__(self, _contents: models.Model[Any], /) -> None:
+    def __init__(self, _contents: CodedModel[Any], /) -> None:
         self._contents = _contents
 
     def __repr__(self) -> str:
@@ -34,7 +34,7 @@ class Model:
     @property
     def kind(self) -> str:
         """One of "rbm", "dbn" and "hopfield"."""
-        return str(self._contents.machine.kind)
+        return self._contents.kind
 
     @property
     def columns(self) -> tuple[str, ...] | None:
@@ -73,7 +73,7 @@ class Model:
         return array
 
 
-def contents(model: Model) -> models.Model[Any]:
+def contents(model: Model) -> CodedModel[Any]:
     if not isinstance(model, Model):
         raise RbmError(
             f"model must be an rbmcli.Model, not {type(model).__name__}. "
@@ -82,22 +82,17 @@ def contents(model: Model) -> models.Model[Any]:
     return model._contents
 
 
-def ising_contents(model: Model) -> models.Model[Ising]:
-    network = contents(model)
-    try:
-        return replace(network, machine=Ising.from_parts(*network.machine.to_parts()))
-    except NoWeightsError as error:
-        raise RbmError(
-            "The model is a dense memory, and this needs pairwise weights. "
-            'Store the patterns with another rule, such as rule="projection".'
-        ) from error
+def ising_contents(model: Model) -> CodedModel[Ising]:
+    return as_ising(contents(model).require(PairwiseModel))
+
+
+def layered(model: Model) -> LayeredModel[Any]:
+    return contents(model).require(LayeredModel)
 
 
 def load(path: Path) -> Model:
     """Read a model file of any kind."""
-    name = file_name(path)
-    is_network = read_model_file(name).kind == "hopfield"
-    return Model(load_network(name) if is_network else inference.load(name))
+    return Model(models.load_model(file_name(path), CodedModel))
 
 
 def save(model: Model, path: Path, *, force: bool = False) -> None:

@@ -14,7 +14,7 @@ from rbmcli.core.errors import RbmError
 from rbmcli.core.log_z import Effort
 from rbmcli.interface import values
 from rbmcli.interface.calls import like_command
-from rbmcli.interface.model import Model, contents
+from rbmcli.interface.model import Model, layered
 from rbmcli.interface.values import Data, Reading, optional_source, read_options, source, stacked
 from rbmcli.io.reading import Typing, stream_rows
 from rbmcli.io.writers.filling import open_form
@@ -94,9 +94,9 @@ def score(
 
     For a deep belief network, an estimate of a lower bound on the log-probability.
     """
-    loaded, effort = contents(model), Effort(method, precision, max_steps, seed)
+    loaded, effort = layered(model), Effort(method, precision, max_steps, seed)
     with stream_rows(source(data), read_options(reading, labels), coding=loaded.coding) as rows:
-        _, results = machines.score(loaded, rows, effort, free_energy=free_energy)
+        _, results = loaded.score(rows, effort, free_energy=free_energy)
         return np.concatenate([numbers for _, numbers in results])
 
 
@@ -113,8 +113,8 @@ def transform(
     **reading: Unpack[Reading],
 ) -> Array:
     """Each row's hidden probabilities, or the row that they give back, as in `rbm transform`."""
-    loaded, options = contents(model), read_options(reading)
-    machine, coding = inference.inference_for(loaded, Averaging(seed, chains, steps)), loaded.coding
+    loaded, options = layered(model), read_options(reading)
+    machine, coding = loaded.inference(Averaging(seed, chains, steps)), loaded.coding
     with stream_rows(source(data), options, coding=coding, allow_missing=True) as rows:
         if not reconstruct:
             return stacked(inference.answers(machine.features, rows))
@@ -139,8 +139,8 @@ def impute(
 
     With `probabilities`, each value's probability instead: a column for each visible unit.
     """
-    loaded = contents(model)
-    machine, coding = inference.inference_for(loaded, Averaging(seed, chains, steps)), loaded.coding
+    loaded = layered(model)
+    machine, coding = loaded.inference(Averaging(seed, chains, steps)), loaded.coding
     with open_form(source(data), read_options(reading, labels), coding) as form:
         means = inference.answers(machine.completion, form)
         if probabilities:
@@ -164,8 +164,8 @@ def classify(
     """Each row's likeliest label, or the probability of each of `model.classes`."""
     if (classes := model.classes) is None:
         raise RbmError("The model has no labels. Train one with labels.")
-    loaded, options = contents(model), read_options(reading)
-    machine = inference.inference_for(loaded, Averaging(seed, chains, steps))
+    loaded, options = layered(model), read_options(reading)
+    machine = loaded.inference(Averaging(seed, chains, steps))
     with stream_rows(source(data), options, coding=loaded.coding, allow_missing=True) as rows:
         posteriors = stacked(inference.answers(machine.label_probabilities, rows))
     return posteriors if probabilities else classes[posteriors.argmax(axis=1)]

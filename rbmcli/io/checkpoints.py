@@ -9,9 +9,10 @@ from typing import Any, Self
 from rbmcli.core.errors import RbmError
 from rbmcli.core.group import group
 from rbmcli.io.files import check_output, is_stream, locked, remove_leftovers
-from rbmcli.io.models import Model, load_model, save_model
-from rbmcli.models.dbn.network import DBN
-from rbmcli.units.rbm import RBM
+from rbmcli.io.models import load_model, save_model
+from rbmcli.models.base import CodedModel
+from rbmcli.models.rbm.layered import LayeredModel
+from rbmcli.models.rbm.model import RbmModel
 
 log = logging.getLogger(__name__)
 
@@ -24,7 +25,7 @@ class Checkpoints:
         self.path = (
             None if is_stream(output) or not group().is_root else Path(f"{output}.checkpoint")
         )
-        self.previous: Model[RBM] | None = None
+        self.previous: RbmModel | None = None
         self._kept = False
 
     @classmethod
@@ -46,17 +47,17 @@ class Checkpoints:
                     log.warning("Training stopped. The last good model is in %s.", files.path)
                 raise
 
-    def keep(self, model: Model[Any]) -> None:
+    def keep(self, model: CodedModel[Any]) -> None:
         if self.path:
             save_model(str(self.path), model)
             self._kept = True
 
-    def finish(self, model: Model[Any]) -> None:
+    def finish(self, model: CodedModel[Any]) -> None:
         save_model(self.output, model)
         if self.path:
             self.path.unlink(missing_ok=True)
 
-    def _look_back(self, force: bool, resume: bool) -> Model[RBM] | None:
+    def _look_back(self, force: bool, resume: bool) -> RbmModel | None:
         checkpoint = self.path
         if checkpoint is None or force:
             return None
@@ -73,9 +74,9 @@ class Checkpoints:
         return previous
 
 
-def _load_run(source: str) -> Model[RBM]:
-    model = load_model(source, RBM, DBN)
-    if model.machine.kind == DBN.kind:
+def _load_run(source: str) -> RbmModel:
+    model = load_model(source, LayeredModel)
+    if not isinstance(model, RbmModel):
         raise RbmError(
             f"{source} holds a deep belief network, which can be used but not resumed. "
             "Start anew with --force."
@@ -83,7 +84,7 @@ def _load_run(source: str) -> Model[RBM]:
     return model
 
 
-def _unfinished(checkpoint: Path) -> Model[RBM] | None:
+def _unfinished(checkpoint: Path) -> RbmModel | None:
     """What a diverged run leaves is only a model, and must not stand in the way of a new try."""
     model = _load_run(str(checkpoint)) if checkpoint.exists() else None
     return model if model and model.training else None

@@ -11,9 +11,9 @@ from rbmcli.core.arrays import Array, Floats
 from rbmcli.core.group import group
 from rbmcli.core.log_z import Effort, LogZ
 from rbmcli.core.progress import task
-from rbmcli.core.seeds import generator
+from rbmcli.core.seeds import chain_keys, generator
 from rbmcli.core.workers import steps_per_call
-from rbmcli.mcmc.chains import TemperedChains, chain_keys
+from rbmcli.mcmc.chains import TemperedChains
 from rbmcli.mcmc.modes import Landscape, missed_modes
 
 CHAINS = 128

@@ -4,10 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeAlias
 
-import numpy as np
-
-from rbmcli.core.arrays import Array, Floats
-from rbmcli.core.seeds import stream_key
+from rbmcli.core.arrays import Floats
 
 # Tallies, such as proposals accepted, that add up over batches of chains.
 Counts: TypeAlias = dict[str, Any]
@@ -58,10 +55,3 @@ class Method:
     name: str = "auto"
     proposal: str = "single"
     flips: int = 3
-
-
-def chain_keys(seed: int, purpose: str, numbers: range) -> Array:
-    """A random key for each chain, which depends on its number alone."""
-    # The kernels hash these before use. The odd stride is unrelated to their generator's own.
-    offsets = np.arange(numbers.start, numbers.stop, dtype=np.uint64) * 0xD1342543DE82EF95
-    return np.asarray(offsets + np.uint64(stream_key(seed, purpose)))

@@ -4,8 +4,8 @@ from typing import Generic, Protocol, TypeVar
 
 import numpy as np
 
-from rbmcli.backends.cpu.random import fill_uniform
 from rbmcli.core.arrays import Array, Floats, Integers
+from rbmcli.core.seeds import uniforms
 from rbmcli.mcmc.chains import Counts
 
 _UNSEEN, _RISING, _FALLING = range(3)
@@ -49,10 +49,9 @@ class Exchange(Generic[Kind]):
         return self.ladders.work
 
     def advance(self, sweeps: int) -> None:
-        chances = np.empty((len(self.keys), len(self._swaps)), np.float32)
         for _ in range(sweeps):
             self.ladders.sweep()
-            fill_uniform(self.keys, self.step, chances)
+            chances = uniforms(self.keys, self.step, len(self._swaps))
             for first in range(min(2, len(self._swaps))):
                 self._offer(np.arange(first, len(self._swaps), 2), chances[:, first::2])
             self.step += 1

@@ -7,7 +7,7 @@ import numpy as np
 from rbmcli.backends.cpu.gibbs.chains import GibbsChains, pack, sweep_work
 from rbmcli.backends.cpu.gibbs.screen import screen_for
 from rbmcli.core.arrays import Array, Floats
-from rbmcli.mcmc.chains import chain_keys
+from rbmcli.core.seeds import chain_keys
 from rbmcli.mcmc.modes import Modes
 from rbmcli.units.binary import sigmoid, softplus
 from rbmcli.units.rbm import RBM

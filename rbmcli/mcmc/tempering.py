@@ -7,8 +7,8 @@ import numpy as np
 
 from rbmcli.core.arrays import Array, Floats, Integers
 from rbmcli.core.progress import task
-from rbmcli.core.seeds import stream_key
-from rbmcli.mcmc.chains import Sampler, TemperedChains, chain_keys
+from rbmcli.core.seeds import chain_keys, stream_key
+from rbmcli.mcmc.chains import Sampler, TemperedChains
 from rbmcli.mcmc.exchange import Exchange, swap_columns
 
 Start = Callable[[Array, Floats | None], TemperedChains]

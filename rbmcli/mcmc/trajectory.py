@@ -13,8 +13,9 @@ from rbmcli.backends.cpu.gibbs.packed import Packed
 from rbmcli.core.arrays import Array, Floats, Integers
 from rbmcli.core.errors import RbmError
 from rbmcli.core.log_z import LogZ
+from rbmcli.core.seeds import chain_keys
 from rbmcli.core.workers import share
-from rbmcli.mcmc.chains import Sampler, chain_keys
+from rbmcli.mcmc.chains import Sampler
 from rbmcli.mcmc.exchange import Exchange
 from rbmcli.units.rbm import RBM
 

@@ -1,7 +1,7 @@
 """Drawing rows from a model, and saying how well its chains mixed."""
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -10,10 +10,8 @@ import numpy as np
 
 from rbmcli.core.arrays import Floats
 from rbmcli.core.errors import RbmError
-from rbmcli.core.seeds import resolve_seed
 from rbmcli.data.coding import Coding
 from rbmcli.data.rows import Batch, Rows
-from rbmcli.io.reading import Source, read_dataset
 from rbmcli.mcmc.chains import Method, Sampler
 from rbmcli.mcmc.diagnostics import FEWEST_DRAWS, Trace
 from rbmcli.mcmc.drawing import Drawing, Plan
@@ -28,39 +26,27 @@ _QUICK_VALUES, _FULL_VALUES = 2_000_000, 25_000_000
 
 
 @dataclass(frozen=True)
-class Request:
+class SampleRequest:
+    """`given` pairs a column with the value that it is held at, as a user types them."""
+
     plan: Plan
     method: Method
     temperature: float
     seed: int
     start: Rows | None = None
     traced: bool = False
-
-
-def make_request(
-    coding: Coding,
-    method: Method,
-    temperature: float,
-    seed: int | None,
-    start: Source | None,
-    *,
-    samples: int,
-    steps: int,
-    chains: int | None,
-    thin: int,
-    traced: bool = False,
-) -> Request:
-    """Settle what the user left open, and read the starting rows."""
-    first = None if start is None else read_dataset(start, coding=coding).rows
-    plan = Plan(samples, steps, min(chains or samples, samples), thin)
-    return Request(plan, method, temperature, resolve_seed(seed), first, traced)
+    given: Sequence[tuple[str, str]] = ()
 
 
 class Samples:
     """Iterate once for the rows. Afterwards, a `traced` run has a `trace` and a `report`."""
 
     def __init__(
-        self, sampler: Sampler, request: Request, coding: Coding, energy: Callable[[Floats], Floats]
+        self,
+        sampler: Sampler,
+        request: SampleRequest,
+        coding: Coding,
+        energy: Callable[[Floats], Floats],
     ) -> None:
         plan, traced = request.plan, request.traced
         self._remedy = "Try more --steps" + ("." if sampler.replicas > 1 else ", or --sampler pt.")

@@ -8,8 +8,8 @@ import numpy as np
 
 from rbmcli.core.arrays import Floats
 from rbmcli.core.log_z import LogZ
+from rbmcli.core.seeds import chain_keys
 from rbmcli.mcmc import ais as annealing
-from rbmcli.mcmc.chains import chain_keys
 from rbmcli.mcmc.enumeration import enumeration_size, exact_log_z
 from rbmcli.mcmc.path import RbmPath
 from rbmcli.training.batches import Weighted

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -33,7 +33,6 @@ class RBM:
     base_bias: Floats | None = None
     log_z: LogZ | None = None
     ladder: tuple["RBM", ...] = ()
-    kind: ClassVar[str] = "rbm"
 
     def __post_init__(self) -> None:
         shape = (self.units, self.hidden_bias.size)

@@ -11,6 +11,7 @@ from rbmcli.core.errors import RbmError
 from rbmcli.io.exchange.problems import FORMATS
 from rbmcli.io.models import load_model
 from rbmcli.models.pairwise.ising import Ising
+from rbmcli.models.pairwise.model import PairwiseModel
 
 SPINS = np.array(list(itertools.product([-1, 1], repeat=4)))
 a, b, c, d = SPINS.T
@@ -90,7 +91,7 @@ def test_a_cut_returns_from_a_qubo_as_the_same_graph(run, tmp_path):
 @pytest.mark.parametrize("name", [name for name in FILES if name != "b.sparse"])
 def test_a_gzipped_pipe_is_recognised_by_content(run, name):
     run("hopfield import", input=gzip.compress(FILES[name][0].encode()))
-    assert_objective(load_model("hopfield.h5", Ising).machine, FILES[name][1])
+    assert_objective(load_model("hopfield.h5", PairwiseModel).machine, FILES[name][1])
 
 
 @pytest.mark.parametrize("symmetry", ["general", "symmetric"])
@@ -118,7 +119,7 @@ def test_repeats_and_loops_are_reported(run):
     notes = run("hopfield import --from gset", input="4 3\n1 2 1\n2 1 1\n3 3 5\n").stderr
     assert "repeat a pair" in notes
     assert "--from biqmac" in notes
-    assert_objective(load_model("hopfield.h5", Ising).machine, 2 * (a != b))
+    assert_objective(load_model("hopfield.h5", PairwiseModel).machine, 2 * (a != b))
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ import pytest
 from rbmcli.backends.cpu.gibbs.chains import GibbsChains, pack
 from rbmcli.backends.cpu.gibbs.screen import NO_SCREEN, screen_for
 from rbmcli.backends.cpu.layout import from_panels
-from rbmcli.mcmc.chains import chain_keys
+from rbmcli.core.seeds import chain_keys
 from rbmcli.mcmc.path import RbmPath
 from rbmcli.units.layer import Layer
 from rbmcli.units.rbm import RBM

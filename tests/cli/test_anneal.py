@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from rbmcli.data.coding import Coding
-from rbmcli.io.models import Model, save_model
+from rbmcli.io.models import save_model
 from rbmcli.models.pairwise.ising import Ising, Objective
+from rbmcli.models.pairwise.model import PairwiseModel
 
 
 @pytest.fixture
@@ -13,7 +14,7 @@ def square(run):
     """Max-cut of a 4-cycle, whose two best states cut every edge."""
     ring = np.roll(np.eye(4), 1, axis=1)
     ising = Ising(-(ring + ring.T), np.zeros(4), Objective("cut", -0.5, 2.0))
-    save_model("hopfield.h5", Model(ising, Coding.spins(4)))
+    save_model("hopfield.h5", PairwiseModel(ising, Coding.spins(4)))
 
 
 def test_prints_a_row_and_reports_the_objective(run, square):

@@ -8,9 +8,10 @@ from scipy.sparse import csr_array
 
 from rbmcli.cli.hopfield.sample import _input_has_data
 from rbmcli.data.coding import Coding
-from rbmcli.io.models import Model, save_model
+from rbmcli.io.models import save_model
 from rbmcli.mcmc.finite import audit
 from rbmcli.models.pairwise.ising import Ising
+from rbmcli.models.pairwise.model import PairwiseModel
 
 CRITICAL = 1 / 0.4406867935
 # Kaufman's log Z and energy a spin of the periodic square lattice, by its side.
@@ -29,7 +30,7 @@ def lattice(side):
 
 def save(weights):
     units = weights.shape[0]
-    save_model("hopfield.h5", Model(Ising(weights, np.zeros(units)), Coding.spins(units)))
+    save_model("hopfield.h5", PairwiseModel(Ising(weights, np.zeros(units)), Coding.spins(units)))
 
 
 def report(run, line, **more):

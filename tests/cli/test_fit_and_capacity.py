@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from rbmcli.io.models import load_model
-from rbmcli.models.pairwise.ising import Ising
+from rbmcli.models.pairwise.model import PairwiseModel
 
 PAIRS = "a,b\n" + "1,1\n0,0\n" * 400 + "1,0\n0,1\n" * 100
 SMALL = "hopfield capacity --units 40 --trials 2 --seed 1"
@@ -13,7 +13,7 @@ SMALL = "hopfield capacity --units 40 --trials 2 --seed 1"
 
 def test_fit_saves_the_model_in_the_datas_coding(run):
     result = run("hopfield fit", input=PAIRS)
-    model = load_model("hopfield.h5", Ising)
+    model = load_model("hopfield.h5", PairwiseModel)
     assert "standard errors from the data" in result.stderr
     assert not result.stdout
     assert model.coding.names == ("a", "b")

@@ -7,9 +7,10 @@ import pytest
 from scipy.sparse import csr_array
 
 from rbmcli.data.coding import Coding
-from rbmcli.io.models import Model, save_model
+from rbmcli.io.models import save_model
 from rbmcli.models.memory.memories import RULES
 from rbmcli.models.pairwise.ising import Ising, Objective
+from rbmcli.models.pairwise.model import PairwiseModel
 
 LETTERS = (Path(__file__).parents[2] / "data" / "letters.txt").read_text()
 PATTERN = "1,1,1,1,0,0,0,0\n"
@@ -113,7 +114,7 @@ def test_the_trace_goes_in_the_json_or_to_standard_error(run):
 @pytest.mark.parametrize("form", [np.array, csr_array])
 def test_a_network_with_no_patterns(run, form):
     triangle = Ising(form(np.eye(3) - 1), np.zeros(3), Objective("cut", -0.5, 1.5))
-    save_model("hopfield.h5", Model(triangle, Coding.spins(3)))
+    save_model("hopfield.h5", PairwiseModel(triangle, Coding.spins(3)))
     assert record(run("hopfield energy --json", input="1,1,1\n")) == {"energy": 3, "objective": 0}
     assert record(run("hopfield recall --json --order fixed", input="1,1,1\n")) == {
         "state": [-1, 1, 1],

@@ -11,7 +11,8 @@ from scipy.special import expit, logsumexp
 from rbmcli.data import encoding as decoding
 from rbmcli.data.coding import Coding, Label
 from rbmcli.data.column_types import Bits, Categories, Greys, Numbers
-from rbmcli.io.models import Model, save_model
+from rbmcli.io.models import save_model
+from rbmcli.models.rbm.model import RbmModel
 from rbmcli.units.layer import Layer
 from rbmcli.units.rbm import RBM
 from tests.reference import all_states
@@ -33,7 +34,7 @@ c;?;green;79.0;
 
 def save(coding, weights, visible_bias, hidden_bias):
     parts = (np.array(part, float) for part in (weights, visible_bias, hidden_bias))
-    save_model("rbm.h5", Model(RBM(*parts, Layer.for_coding(coding)), coding))
+    save_model("rbm.h5", RbmModel(RBM(*parts, Layer.for_coding(coding)), coding))
 
 
 @pytest.fixture

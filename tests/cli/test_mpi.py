@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from rbmcli.io.models import load_model
-from rbmcli.units.rbm import RBM
+from rbmcli.models.rbm.model import RbmModel
 
 BIN = Path(sys.executable).parent
 DATA = Path(__file__).parents[2] / "data"
@@ -69,7 +69,7 @@ def test_labels_from_a_pipe_reach_every_rank():
     Path("rows.csv").write_text("0,1\n1,0\n0,1\n1,1\n")
     result = job("rbm train rows.csv --labels - --hidden 2 --updates 5", "a\nb\na\nb\n")
     assert result.returncode == 0, result.stderr
-    assert load_model("rbm.h5", RBM).coding.label
+    assert load_model("rbm.h5", RbmModel).coding.label
 
 
 def test_bad_input_is_reported_once_and_ends_the_job():
@@ -86,7 +86,7 @@ def test_a_killed_rank_ends_the_job_and_leaves_a_checkpoint_that_resumes(run):
         (proxy,) = children(process.pid)
         os.kill(int(children(proxy)[-1]), signal.SIGKILL)
         assert process.wait(timeout=60) != 0
-    done = load_model("rbm.h5.checkpoint", RBM).history["updates"]
+    done = load_model("rbm.h5.checkpoint", RbmModel).history["updates"]
     run(f"rbm train digits.h5 --resume --updates {done + 10}")
 
 

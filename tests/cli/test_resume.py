@@ -15,9 +15,9 @@ import pytest
 
 from rbmcli.core.log_z import LogZ
 from rbmcli.io.models import load_model
+from rbmcli.models.rbm.model import RbmModel
 from rbmcli.training.run import TRAINERS, Run
 from rbmcli.training.trainers import tempered
-from rbmcli.units.rbm import RBM
 
 TRAIN = "rbm train rows.npy --hidden 5 --seed 1 --learning-rate 0.05"
 
@@ -31,7 +31,7 @@ def _rows(run):
 def contents(path):
     with h5py.File(path) as file:
         arrays = [file[name][()].tobytes() for name in ("weights", "training/learner/weights")]
-    return arrays, load_model(path, RBM).history["curve"]
+    return arrays, load_model(path, RbmModel).history["curve"]
 
 
 def signal_during_update(monkeypatch, update, number):
@@ -82,7 +82,7 @@ def test_kill_9_never_leaves_an_unreadable_model(run):
 
 
 def updates(path):
-    return load_model(str(path), RBM).history["updates"]
+    return load_model(str(path), RbmModel).history["updates"]
 
 
 def test_a_finished_run_can_be_extended_but_not_changed(run):
@@ -94,7 +94,7 @@ def test_a_finished_run_can_be_extended_but_not_changed(run):
     assert "already made 100" in run("rbm train rows.npy --resume --updates 50", status=1).stderr
     assert Path("rbm.h5").read_bytes() == before
     run("rbm train rows.npy --resume --updates 300")
-    history = load_model("rbm.h5", RBM).history
+    history = load_model("rbm.h5", RbmModel).history
     assert (history["updates"], history["schedule"]["first"]) == (300, 100)
     assert [point["update"] for point in history["curve"]] == [0, 100, 150, 300]
 
@@ -128,7 +128,9 @@ def test_divergence_exits_1_with_advice_and_keeps_the_last_good_model(run):
     assert "diverged" in error
     assert "--learning-rate" in error
     assert Path("rbm.h5").read_bytes() == good
-    kept, original = (load_model(path, RBM).machine for path in ("rbm.h5.checkpoint", "rbm.h5"))
+    kept, original = (
+        load_model(path, RbmModel).machine for path in ("rbm.h5.checkpoint", "rbm.h5")
+    )
     assert np.array_equal(kept.weights, original.weights)
 
 
@@ -139,14 +141,14 @@ def test_a_diverged_run_can_be_tried_again_at_a_lower_rate(run, extending):
     line = "rbm train rows.npy --hidden 5 --seed 1 --updates 200" + " --resume" * extending
     assert "rate 100000 or" in run(f"{line} --learning-rate 1e6", status=1).stderr
     run(f"{line} --learning-rate 0.05")
-    history = load_model("rbm.h5", RBM).history
+    history = load_model("rbm.h5", RbmModel).history
     assert (history["updates"], history["schedule"]["first"]) == (200, 100 * extending)
 
 
 def test_a_full_ladder_keeps_the_best_model(run, monkeypatch):
     monkeypatch.setattr(tempered, "MOST_CHECKPOINTS", 1)
     assert "ladder" in run(f"{TRAIN} --method ptt --updates 1000", status=1).stderr
-    assert load_model("rbm.h5.checkpoint", RBM).history["best_update"] is not None
+    assert load_model("rbm.h5.checkpoint", RbmModel).history["best_update"] is not None
 
 
 def test_an_impossible_likelihood_is_not_kept_as_the_best(run, monkeypatch):

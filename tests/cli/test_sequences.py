@@ -12,8 +12,9 @@ from rbmcli.api.training_data import read_training_data
 from rbmcli.cli import main
 from rbmcli.data.coding import Coding
 from rbmcli.data.column_types import SPINS, Bits, Categories, Numbers, Spins
-from rbmcli.io.models import Model, save_model
+from rbmcli.io.models import save_model
 from rbmcli.io.reading import ReadOptions
+from rbmcli.models.rbm.model import RbmModel
 from rbmcli.units.layer import Layer
 from rbmcli.units.rbm import RBM
 
@@ -43,7 +44,7 @@ def save(blocks, columns, weights, hidden_bias=0.0, names=None):
     coding = Coding(max(columns) + 1, columns, blocks, names)
     weights = np.array(weights, float)[:, None]
     rbm = RBM(weights, np.zeros(len(weights)), np.array([hidden_bias]), Layer.for_coding(coding))
-    save_model("rbm.h5", Model(rbm, coding))
+    save_model("rbm.h5", RbmModel(rbm, coding))
 
 
 def test_couplings_find_the_planted_pairs(run, model):

@@ -6,7 +6,7 @@ import numpy as np
 from rbmcli.data import rows, spool
 from rbmcli.io.models import load_model
 from rbmcli.io.reading import read_dataset
-from rbmcli.units.rbm import RBM
+from rbmcli.models.rbm.model import RbmModel
 
 DATA = Path(__file__).parents[2] / "data"
 
@@ -18,7 +18,7 @@ def test_rows_on_disk_train_to_the_same_weights_as_rows_in_memory(run, monkeypat
     monkeypatch.setattr(rows, "IN_MEMORY_BYTES", 100)
     assert isinstance(read_dataset("digits.h5").rows._stored, spool.SpooledRows)
     run(f"{line} -o disk.h5")
-    memory, disk = (load_model(name, RBM) for name in ("memory.h5", "disk.h5"))
+    memory, disk = (load_model(name, RbmModel) for name in ("memory.h5", "disk.h5"))
     assert disk.history["best_update"] > 0
     assert disk.history["digests"] == memory.history["digests"]
     assert np.array_equal(disk.machine.weights, memory.machine.weights)

@@ -4,8 +4,8 @@ from scipy import sparse
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import rbmcli
-from rbmcli.api import evaluation
 from rbmcli.core.workers import thread_count
+from rbmcli.models.rbm.model import RbmModel
 
 BITS = (np.random.default_rng(0).random((30, 6)) < 0.5).astype(int)
 
@@ -98,7 +98,7 @@ def test_threads_hold_during_a_call_only(model, monkeypatch):
         blas = {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"}
         return thread_count(), blas
 
-    monkeypatch.setattr(evaluation, "evaluate", lambda *_: threads())
+    monkeypatch.setattr(RbmModel, "evaluate", lambda *_: threads())
     with threadpool_limits(2):
         before = threads()
         assert rbmcli.evaluate(model, BITS, threads=7) == (7, {1})

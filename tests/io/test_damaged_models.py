@@ -8,10 +8,12 @@ from scipy.sparse import csr_array
 from rbmcli.core.errors import RbmError
 from rbmcli.data.coding import Coding
 from rbmcli.io.model_file import read_model_file, write_model_file
-from rbmcli.io.models import Model, load_model, save_model
-from rbmcli.models.memory.memories import AnyKind, learn_memory
+from rbmcli.io.models import load_model, save_model
+from rbmcli.models.base import CodedModel
+from rbmcli.models.memory.memories import learn_memory
 from rbmcli.models.pairwise.ising import Ising
-from rbmcli.units.rbm import RBM
+from rbmcli.models.pairwise.model import PairwiseModel
+from rbmcli.models.rbm.model import RbmModel
 from tests.machines import random_rbm
 
 SPINS = [[1, -1, 1, -1], [1, 1, -1, -1]]
@@ -26,12 +28,13 @@ MACHINES = {
 @pytest.fixture(params=MACHINES)
 def path(request, tmp_path):
     path = tmp_path / f"{request.param}.h5"
-    save_model(str(path), Model(MACHINES[request.param], Coding.bits(4)))
+    kind = RbmModel if request.param == "rbm" else PairwiseModel
+    save_model(str(path), kind(MACHINES[request.param], Coding.bits(4)))
     return path
 
 
 def loaded(path):
-    model = load_model(str(path), RBM if path.stem == "rbm" else AnyKind)
+    model = load_model(str(path), CodedModel)
     arrays, settings = model.machine.to_parts()
     return {name: array.tolist() for name, array in arrays.items()}, settings, model.coding
 

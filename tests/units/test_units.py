@@ -13,7 +13,7 @@ from rbmcli.core.log_z import Effort
 from rbmcli.data.rows import Rows
 from rbmcli.mcmc.chains import Method
 from rbmcli.mcmc.enumeration import exact_log_z, state_count
-from rbmcli.models.rbm.measures import Fit
+from rbmcli.models.rbm.measures import Measures
 from rbmcli.models.rbm.partition import find_log_z
 from rbmcli.models.rbm.sampling import rbm_sampler
 from rbmcli.models.rbm.single_changes import SingleChanges
@@ -225,7 +225,7 @@ def test_missing_cells_give_the_gradient_of_the_known_ones():
 @pytest.mark.parametrize("name", ["spin", "wide"])
 def test_pseudo_likelihood_conditions_each_column_on_the_rest(name):
     rbm = model(name)
-    (states, p), fit = distribution(rbm), Fit(rbm)
+    (states, p), fit = distribution(rbm), Measures(rbm)
     fit.add(states[5:6])
     columns = np.split(np.arange(rbm.units), np.cumsum(rbm.visible.widths)[:-1])
     agree = [np.delete(states == states[5], units, axis=1).all(axis=1) for units in columns]

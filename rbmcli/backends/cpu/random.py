@@ -7,8 +7,7 @@ import numpy as np
 from numpy import float32 as f32
 from numpy import uint64 as u64
 
-from rbmcli.backends.cpu.jit import inlined, kernel
-from rbmcli.core.arrays import Array, Floats
+from rbmcli.backends.cpu.jit import inlined
 
 
 @inlined
@@ -30,12 +29,3 @@ def uniform(key: np.uint64, index: int) -> np.float32:
 def below(key: np.uint64, count: int) -> int:
     """A whole number in range(count), from a key that is used for nothing else."""
     return np.int64(((key >> u64(32)) * u64(count)) >> u64(32))  # type: ignore[return-value]
-
-
-@kernel
-def fill_uniform(keys: Array, step: int, out: Floats) -> None:
-    """A row of numbers for each chain's key."""
-    for chain in range(keys.size):
-        key = subkey(keys[chain], step)
-        for n in range(out.shape[1]):
-            out[chain, n] = uniform(key, n)

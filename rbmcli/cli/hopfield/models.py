@@ -1,35 +1,22 @@
 """`hopfield info`."""
 
-from typing import TYPE_CHECKING
+from typing import Any
 
 import click
 
 from rbmcli.cli import options
 from rbmcli.cli.reports import print_report
 
-if TYPE_CHECKING:
-    from rbmcli.io.models import Model
-    from rbmcli.models.pairwise.ising import Ising
-
 DEFAULT_MODEL = "hopfield.h5"
 
 
-def load_ising(source: str) -> "Model[Ising]":
+def load_ising(source: str) -> Any:
     """Any network that has weights, whether stored, fitted or imported."""
-    from rbmcli.core.errors import RbmError
-    from rbmcli.io.files import display_name
+    from rbmcli.api.hopfield import as_ising
     from rbmcli.io.models import load_model
-    from rbmcli.models.pairwise.ising import Ising, NoWeightsError
+    from rbmcli.models.pairwise.model import PairwiseModel
 
-    try:
-        return load_model(source, Ising)
-    except RbmError as error:
-        if not isinstance(error.__cause__, NoWeightsError):
-            raise
-        raise RbmError(
-            f"{display_name(source)} is a dense memory, and this command needs pairwise weights. "
-            "Store the patterns with another rule, such as --rule projection."
-        ) from error
+    return as_ising(load_model(source, PairwiseModel))
 
 
 @click.command()

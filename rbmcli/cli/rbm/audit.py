@@ -22,7 +22,7 @@ def audit(model: str, method: Any, temperature: float, as_json: bool, seed: int 
     from rbmcli.api import rbm_sampling
     from rbmcli.core.seeds import resolve_seed
     from rbmcli.io.models import load_model
-    from rbmcli.units.rbm import RBM
+    from rbmcli.models.rbm.model import RbmModel
 
-    rbm = load_model(model, RBM).machine
+    rbm = load_model(model, RbmModel).machine
     sampling.print_audit(rbm_sampling.audit(rbm, method, temperature, resolve_seed(seed)), as_json)

@@ -30,17 +30,16 @@ def evaluate(data: str, model: str, effort: Any, reading: Any, as_json: bool) ->
 
     Example: rbm evaluate data/digits.h5
     """
-    from rbmcli.api import inference, machines
+    from rbmcli.api import inference
     from rbmcli.core.group import group
     from rbmcli.io.reading import stream_rows
-    from rbmcli.models.rbm.partition import find_log_z
 
     loaded = inference.load(model)
     if not group().is_root:  # It only helps to anneal.
-        find_log_z(loaded.machine.top if loaded.machine.kind == "dbn" else loaded.machine, effort)
+        loaded.find_log_z(effort)
         return
     with stream_rows(data, reading, coding=loaded.coding) as rows:
-        report = machines.evaluate(loaded, rows, effort)
+        report = loaded.evaluate(rows, effort)
     print_report(report, as_json, _UNITS)
 
 
@@ -60,10 +59,10 @@ def score(
 
     Example: rbm sample -n 500 | rbm score | sort -g
     """
-    from rbmcli.api import inference, machines
+    from rbmcli.api import inference
     from rbmcli.io.reading import stream_rows
 
     loaded = inference.load(model)
     with stream_rows(data, reading, coding=loaded.coding) as rows:
-        key, results = machines.score(loaded, rows, effort, free_energy=free_energy)
+        key, results = loaded.score(rows, effort, free_energy=free_energy)
         destination.send_numbers(results, key, rows.kept_names)

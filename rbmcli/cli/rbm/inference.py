@@ -58,7 +58,7 @@ def transform(
     from rbmcli.io.reading import stream_rows
 
     loaded = inference.load(model)
-    machine, coding = inference.inference_for(loaded, averaging), loaded.coding
+    machine, coding = loaded.inference(averaging), loaded.coding
     with stream_rows(data, reading, coding=coding, allow_missing=True) as rows:
         question = machine.reconstruction if reconstruct else machine.features
         means = inference.answers(question, rows)
@@ -84,8 +84,8 @@ def impute(
     from rbmcli.api.destination import send_records
     from rbmcli.io.writers.filling import open_form
 
-    loaded = inference.load(model, deep=False)
-    machine, coding = inference.inference_for(loaded, averaging), loaded.coding
+    loaded = inference.load_single(model)
+    machine, coding = loaded.inference(averaging), loaded.coding
     with open_form(data, reading, coding) as form:
         means = inference.answers(machine.completion, form)
         if probabilities:
@@ -113,7 +113,7 @@ def classify(
     from rbmcli.io.writers.cells import cell_writer, label_cells
 
     loaded = inference.load(model, labelled=True)
-    machine, label = inference.inference_for(loaded, averaging), loaded.coding.label
+    machine, label = loaded.inference(averaging), loaded.coding.label
     assert label
     with stream_rows(data, reading, coding=loaded.coding, allow_missing=True) as rows:
         posteriors = inference.answers(machine.label_probabilities, rows)

@@ -1,7 +1,5 @@
 """`rbm import`, `rbm export` and `rbm info`."""
 
-from typing import Any
-
 import click
 
 from rbmcli.cli import options, terminal
@@ -70,12 +68,12 @@ def export(model: str, output: str, to: str | None, force: bool) -> None:
     from rbmcli.core.errors import RbmError
     from rbmcli.io.files import check_output, is_regular
     from rbmcli.io.models import load_model
-    from rbmcli.units.rbm import RBM
+    from rbmcli.models.rbm.model import RbmModel
 
     check_output(output, inputs=[model], force=force)
     if is_regular(output) and not force:  # It may be another tool's whole training run.
         raise RbmError(f"{output} already exists. Choose another -o, or pass --force.")
-    export_rbm(output, load_model(model, RBM), to)
+    export_rbm(output, load_model(model, RbmModel), to)
 
 
 @click.command()
@@ -89,36 +87,4 @@ def info(model: str, as_json: bool) -> None:
     """
     from rbmcli.api.inference import load
 
-    loaded = load(model)
-    describe = _describe_dbn if loaded.machine.kind == "dbn" else _describe_rbm
-    print_report(describe(loaded, as_json), as_json)
-
-
-def _describe_dbn(loaded: Any, in_full: bool) -> dict[str, Any]:
-    dbn, keys = loaded.machine, ["rows", "command", "seed", "updates", *["stages"] * in_full]
-    return {
-        "kind": dbn.kind,
-        "visible_units": dbn.units,
-        "hidden_layers": dbn.sizes[1:],
-        "data": loaded.coding.describe(),
-        **{key: loaded.history.get(key) for key in keys},
-    }
-
-
-def _describe_rbm(loaded: Any, in_full: bool) -> dict[str, Any]:
-    rbm = loaded.machine
-    report = {
-        "kind": rbm.kind,
-        "visible_units": rbm.units,
-        "hidden_units": rbm.hidden_units,
-        "data": loaded.coding.describe(),
-        "largest_weight": float(abs(rbm.weights).max()),
-        "ladder_checkpoints": len(rbm.ladder) or None,
-        "log_z": rbm.log_z and rbm.log_z.value,
-        "log_z_stderr": rbm.log_z and rbm.log_z.stderr,
-        **{
-            key: loaded.history.get(key)
-            for key in ("rows", "command", "seed", "settings", "updates", "best_update")
-        },
-    }
-    return report | ({"curve": loaded.history.get("curve")} if in_full else {})
+    print_report(load(model).describe(as_json), as_json)

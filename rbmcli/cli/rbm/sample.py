@@ -1,6 +1,5 @@
 """`rbm sample`."""
 
-from functools import partial
 from typing import Any
 
 import click
@@ -33,6 +32,7 @@ def sample(model: str, given: list[tuple[str, str]], **choices: Any) -> None:
 
     Example: rbm sample -n 8 | rbm show
     """
-    from rbmcli.api import inference, machines
+    from rbmcli.api import inference
 
-    sampling.run_sample(partial(machines.sample, given=given), inference.load(model), **choices)
+    loaded = inference.load(model)
+    sampling.run_sample(type(loaded).sample, loaded, given=given, **choices)

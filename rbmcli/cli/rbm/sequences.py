@@ -31,9 +31,9 @@ def mutate(data: str, model: str, reading: Any, output: str, force: bool, as_jso
     from rbmcli.api import sequences
     from rbmcli.io.models import load_model
     from rbmcli.io.reading import stream_rows
-    from rbmcli.units.rbm import RBM
+    from rbmcli.models.rbm.model import RbmModel
 
-    loaded = load_model(model, RBM)
+    loaded = load_model(model, RbmModel)
     with stream_rows(data, reading, coding=loaded.coding) as rows:
         records = sequences.mutations(loaded, rows)
         _send(records, sequences.MUTATION_KEYS, rows.kept_names, output, as_json)
@@ -59,9 +59,9 @@ def couplings(
     from rbmcli.api import sequences
     from rbmcli.core.seeds import resolve_seed
     from rbmcli.io.models import load_model
-    from rbmcli.units.rbm import RBM
+    from rbmcli.models.rbm.model import RbmModel
 
-    records = sequences.couplings(load_model(model, RBM), min_separation, resolve_seed(seed))
+    records = sequences.couplings(load_model(model, RbmModel), min_separation, resolve_seed(seed))
     _send(records, sequences.COUPLING_KEYS, (), output, as_json)
 
 

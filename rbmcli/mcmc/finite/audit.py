@@ -12,7 +12,8 @@ from rbmcli.backends.cpu.ising.spins import Couplings
 from rbmcli.core.arrays import Floats, Integers
 from rbmcli.core.errors import RbmError
 from rbmcli.core.progress import task
-from rbmcli.mcmc.chains import Method, chain_keys
+from rbmcli.core.seeds import chain_keys
+from rbmcli.mcmc.chains import Method
 from rbmcli.mcmc.exchange import Exchange
 from rbmcli.mcmc.finite import sampler_matrices as exact
 from rbmcli.mcmc.finite.markov import analyse

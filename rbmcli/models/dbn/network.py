@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -68,7 +68,6 @@ class DBN:
     links: tuple[Link, ...]
     top: RBM
     label_units: int = 0
-    kind: ClassVar[str] = "dbn"
 
     def __post_init__(self) -> None:
         for link, above in zip(self.links, self.sizes[1:], strict=False):

@@ -6,7 +6,8 @@ import numpy as np
 from scipy.special import expit
 
 from rbmcli.core.arrays import Floats
-from rbmcli.mcmc.chains import Method, chain_keys
+from rbmcli.core.seeds import chain_keys
+from rbmcli.mcmc.chains import Method
 from rbmcli.mcmc.finite.audit import Subject, metropolis_subject, require_small, tempering_subject
 from rbmcli.mcmc.finite.markov import Analysis, analyse
 from rbmcli.mcmc.finite.states import all_states

@@ -7,12 +7,12 @@ import numpy as np
 
 from rbmcli.backends.cpu.ising import heat_bath
 from rbmcli.backends.cpu.layout import aligned_zeros, whole_panels
-from rbmcli.backends.cpu.random import fill_uniform
 from rbmcli.backends.cpu.simd import PANEL
 from rbmcli.core.arrays import Array, Floats
+from rbmcli.core.seeds import chain_keys, uniforms
 from rbmcli.core.workers import share
 from rbmcli.data.rows import Rows
-from rbmcli.mcmc.chains import Chains, Counts, Method, Sampler, chain_keys
+from rbmcli.mcmc.chains import Chains, Counts, Method, Sampler
 from rbmcli.mcmc.modes import Modes
 from rbmcli.mcmc.tempering import tempering_sampler
 from rbmcli.models.pairwise.ising import Ising
@@ -141,17 +141,11 @@ def _metropolis_sampler(
 
     def start(numbers: range) -> Chains:
         if (bits := first_rows(numbers)) is None:
-            bits = _coin_tosses(chain_keys(seed, "start", numbers), ising.units)
+            bits = (uniforms(chain_keys(seed, "start", numbers), 0, ising.units) > 0.5).astype("f4")
         keys = chain_keys(seed, "metropolis", numbers)
         return MetropolisChains(couplings, method, bits, keys, shown=ising.units)
 
     return Sampler(start)
-
-
-def _coin_tosses(keys: Array, units: int) -> Floats:
-    draws = np.empty((len(keys), units), np.float32)
-    fill_uniform(keys, 0, draws)
-    return (draws > 0.5).astype(np.float32)
 
 
 def _graph(ising: Ising) -> heat_bath.Graph:

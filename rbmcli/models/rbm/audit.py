@@ -5,7 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from rbmcli.core.arrays import Floats
-from rbmcli.mcmc.chains import Method, chain_keys
+from rbmcli.core.seeds import chain_keys
+from rbmcli.mcmc.chains import Method
 from rbmcli.mcmc.exchange import Exchange
 from rbmcli.mcmc.finite.audit import (
     MOST_UNITS,
@@ -18,7 +19,7 @@ from rbmcli.mcmc.finite.audit import (
 from rbmcli.mcmc.finite.states import all_states, normalised
 from rbmcli.mcmc.path import RbmPath
 from rbmcli.mcmc.trajectory import Checkpoints, packed_ladder, trajectory
-from rbmcli.models.rbm.sampling import as_spins, require_binary
+from rbmcli.models.rbm.spins import as_spins, require_binary
 from rbmcli.units.rbm import RBM
 
 

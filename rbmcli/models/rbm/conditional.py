@@ -1,16 +1,53 @@
 """An RBM with some columns held fixed is a smaller RBM, which every sampler can draw from."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from rbmcli.core.arrays import Array, Floats
 from rbmcli.core.errors import RbmError
+from rbmcli.data.coding import Coding
+from rbmcli.data.encoders import encode_cell
+from rbmcli.data.rows import Rows
+from rbmcli.data.table import quoted
 from rbmcli.mcmc.chains import Chains, Counts, Sampler
+from rbmcli.models.rbm.inference.labels import label_posterior, with_label
+from rbmcli.models.rbm.sampling import rbm_sampler
+from rbmcli.models.sampling import SampleRequest
 from rbmcli.units.base import Units
 from rbmcli.units.gaussian import Gaussian
 from rbmcli.units.layer import Layer
 from rbmcli.units.rbm import RBM
+
+
+def given_row(coding: Coding, given: Sequence[tuple[str, str]]) -> Floats:
+    """The given cells as a row of units, with NaN in the rest."""
+    row = np.full(coding.units, np.nan)
+    for column, value in given:
+        units, values = encode_cell(coding, column, value)
+        if not (np.isnan(row[units]) | (row[units] == values)).all():
+            raise RbmError(f"--given sets column {quoted(column)} to two values. Keep one.")
+        row[units] = values
+    return row
+
+
+def given_sampler(rbm: RBM, request: SampleRequest, given: Floats) -> Sampler:
+    free, start = np.isnan(given), request.start
+    if start:
+        parts = [_starting_rows(rbm, chunk)[:, free] for chunk in start.chunks()]
+        start = Rows.concatenate([Rows.from_array(part) for part in parts])
+    if free.all():
+        return rbm_sampler(rbm, request.method, request.seed, start)
+    sampler = rbm_sampler(conditional(rbm, given), request.method, request.seed, start)
+    return with_given(sampler, given)
+
+
+def _starting_rows(rbm: RBM, rows: Floats) -> Floats:
+    """Rows that lack their label start with its posterior."""
+    if not np.isnan(rows).any():
+        return rows
+    return np.where(np.isnan(rows), with_label(rbm, rows, label_posterior(rbm, rows)), rows)
 
 
 def conditional(rbm: RBM, given: Floats) -> RBM:

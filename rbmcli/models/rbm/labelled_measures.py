@@ -6,7 +6,7 @@ import numpy as np
 
 from rbmcli.core.arrays import Floats
 from rbmcli.models.rbm.inference.labels import label_posterior, label_units, with_label
-from rbmcli.models.rbm.measures import Fit
+from rbmcli.models.rbm.measures import Measures
 from rbmcli.units.rbm import RBM
 
 
@@ -26,7 +26,7 @@ class Accuracy:
         return {"accuracy": self._right / self.rows} if self.rows else {}
 
 
-class LabelledFit(Fit):
+class LabelledMeasures(Measures):
     """A row without a label is measured with its most probable one.
 
     Likelihoods are then corrected by p(row) = p(row, guess) / p(guess | row). The

@@ -14,7 +14,7 @@ from rbmcli.units.rbm import RBM
 _IDLE = 0.01
 
 
-class Fit:
+class Measures:
     """Running totals over batches of rows."""
 
     def __init__(self, rbm: RBM) -> None:

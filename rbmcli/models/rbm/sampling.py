@@ -5,14 +5,14 @@ from collections.abc import Callable
 import numpy as np
 
 from rbmcli.backends.cpu.gibbs.chains import GibbsChains
-from rbmcli.backends.cpu.ising.spins import Couplings
 from rbmcli.core.arrays import Floats
-from rbmcli.core.errors import RbmError
+from rbmcli.core.seeds import chain_keys
 from rbmcli.data.rows import Rows
-from rbmcli.mcmc.chains import Chains, Method, Sampler, chain_keys
+from rbmcli.mcmc.chains import Chains, Method, Sampler
 from rbmcli.mcmc.path import RbmPath
 from rbmcli.mcmc.tempering import tempering_sampler
 from rbmcli.mcmc.trajectory import trajectory_sampler
+from rbmcli.models.rbm.spins import as_spins
 from rbmcli.units.rbm import RBM
 
 
@@ -52,24 +52,3 @@ def _metropolis_sampler(
         return MetropolisChains(couplings, method, bits, keys, shown=rbm.units)
 
     return Sampler(start)
-
-
-def require_binary(rbm: RBM, what: str) -> None:
-    if not rbm.visible.is_binary:
-        raise RbmError(f"{what} works on models of binary units only, and this one has others.")
-
-
-def as_spins(rbm: RBM) -> Couplings:
-    """The same distribution over spins s = 2x − 1, the visible units first."""
-    require_binary(rbm, "--sampler metropolis")
-    weights = rbm.weights.astype(np.float64) / 4
-    visible, hidden = weights.shape
-    bias = np.concatenate([rbm.visible_bias, rbm.hidden_bias]) / 2
-    lengths = np.repeat([hidden, visible], [visible, hidden])
-    return Couplings(
-        starts=np.concatenate([[0], np.cumsum(lengths)]),
-        values=np.concatenate([weights.ravel(), weights.T.ravel()], dtype=np.float32),
-        columns=np.empty(0, np.int32),
-        first=np.repeat([visible, 0], [visible, hidden]),
-        thresholds=-(bias + np.concatenate([weights.sum(1), weights.sum(0)])).astype(np.float32),
-    )

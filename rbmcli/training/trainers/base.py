@@ -8,7 +8,7 @@ from rbmcli.backends.cpu.learning.learner import Learner
 from rbmcli.core.arrays import Array
 from rbmcli.core.errors import RbmError
 from rbmcli.core.log_z import LogZ
-from rbmcli.mcmc.chains import chain_keys
+from rbmcli.core.seeds import chain_keys
 from rbmcli.mcmc.enumeration import enumerated, enumerates_visible, enumeration_size, state_count
 from rbmcli.mcmc.finite.states import normalised
 from rbmcli.training.settings import Settings

@@ -10,8 +10,7 @@ from rbmcli.backends.cpu.gibbs.chains import GibbsChains, pack
 from rbmcli.backends.cpu.learning.learner import Learner
 from rbmcli.core.arrays import Array, Floats
 from rbmcli.core.log_z import LogZ
-from rbmcli.core.seeds import stream_key
-from rbmcli.mcmc.chains import chain_keys
+from rbmcli.core.seeds import chain_keys, stream_key
 from rbmcli.mcmc.exchange import Exchange
 from rbmcli.mcmc.path import RbmPath
 from rbmcli.mcmc.tempering import Temperatures, evened_ladder

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from rbmcli.io.models import load_model
-from rbmcli.units.rbm import RBM
+from rbmcli.models.rbm.model import RbmModel
 from tests.processes import PATIENCE, finish, wait_until
 
 TRAIN = "rbm train rows.npy --hidden 8 --seed 1 --learning-rate 0.001 --valid-share 0 --threads 1"
@@ -89,7 +89,7 @@ def test_a_training_run_shuts_out_other_writers_and_not_readers(processes):
     versions = set()
 
     def read_many_versions():
-        versions.add(load_model(str(checkpoint), RBM).machine.weights.tobytes())
+        versions.add(load_model(str(checkpoint), RbmModel).machine.weights.tobytes())
         return len(versions) == 20
 
     wait_until(read_many_versions, first)

@@ -6,8 +6,9 @@ import pytest
 
 from rbmcli.core.errors import RbmError
 from rbmcli.data.coding import Coding
-from rbmcli.io.models import Model, load_model, save_model
+from rbmcli.io.models import load_model, save_model
 from rbmcli.models.memory.network import Network
+from rbmcli.models.pairwise.model import PairwiseModel
 from tests import reference_hopfield as reference
 
 PATTERNS = np.random.default_rng(0).choice([-1, 1], (10, 49))
@@ -46,14 +47,16 @@ def test_a_unit_that_alone_tells_two_patterns_apart_is_isolated():
 
 def test_hebb_sums_are_exact_after_saving(tmp_path):
     path, names = str(tmp_path / "model.h5"), tuple("abcdefghiæ")
-    save_model(path, Model(Network.storing(PATTERNS, "hebb", 2 / 49, names), Coding.spins(49)))
+    save_model(
+        path, PairwiseModel(Network.storing(PATTERNS, "hebb", 2 / 49, names), Coding.spins(49))
+    )
     sums = PATTERNS.T @ PATTERNS - 10 * np.eye(49, dtype=int)
     with h5py.File(path) as file:
         assert file.attrs["kind"] == b"hopfield"
         np.testing.assert_array_equal(file["weights"], sums / 49)
         np.testing.assert_array_equal(file["thresholds"], np.full(49, 2 / 49))
         np.testing.assert_array_equal(file["patterns"], PATTERNS)
-    loaded = load_model(path, Network).machine
+    loaded = load_model(path, PairwiseModel).machine
     assert (loaded.rule, loaded.names) == ("hebb", names)
     np.testing.assert_array_equal(loaded.couplings.matrix, sums)
     assert set(loaded.couplings.off_below) == set(loaded.couplings.on_above) == {2}

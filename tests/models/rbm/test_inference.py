@@ -11,7 +11,7 @@ from rbmcli.mcmc.chains import Method
 from rbmcli.models.rbm.conditional import conditional, with_given
 from rbmcli.models.rbm.inference.labels import Averaging, label_posterior, labelled_free_energy
 from rbmcli.models.rbm.inference.rows import RbmInference
-from rbmcli.models.rbm.labelled_measures import LabelledFit
+from rbmcli.models.rbm.labelled_measures import LabelledMeasures
 from rbmcli.models.rbm.sampling import rbm_sampler
 from rbmcli.units.binary import Binary
 from rbmcli.units.categorical import Categorical
@@ -59,7 +59,7 @@ def test_a_missing_label_is_summed_out():
     rows = np.vstack([ROWS[:3], without(ROWS[3:], 3, 4, 5)])
     expected = [logsumexp(log_weights(posterior(MIXED, row)[0], *MIXED.parameters)) for row in rows]
     assert -labelled_free_energy(MIXED, rows) == pytest.approx(expected)
-    fit = LabelledFit(MIXED)
+    fit = LabelledMeasures(MIXED)
     fit.add(rows)
     assert -fit.free_energy == pytest.approx(sum(expected))
     # With zero biases each bit has odds of 1/2, and each of the three known labels 1/3.

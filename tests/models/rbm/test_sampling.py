@@ -4,8 +4,9 @@ from scipy.special import expit
 
 from rbmcli.backends.cpu.gibbs.chains import GibbsChains, pack
 from rbmcli.backends.cpu.ising.proposals import KINDS
+from rbmcli.core.seeds import chain_keys
 from rbmcli.data.rows import Rows
-from rbmcli.mcmc.chains import Method, chain_keys
+from rbmcli.mcmc.chains import Method
 from rbmcli.mcmc.drawing import Drawing, Plan
 from rbmcli.models.rbm.sampling import rbm_sampler
 from rbmcli.units.rbm import RBM

@@ -15,8 +15,8 @@ from rbmcli.backends.cpu.learning.updates import FILLING_SWEEPS, Moves, Parts, S
 from rbmcli.backends.cpu.simd import PANEL
 from rbmcli.core.arrays import Array, Floats
 from rbmcli.core.group import group
+from rbmcli.core.seeds import chain_keys
 from rbmcli.core.workers import share
-from rbmcli.mcmc.chains import chain_keys
 from rbmcli.units.rbm import RBM
 
 OFFSET_RATE = 0.01

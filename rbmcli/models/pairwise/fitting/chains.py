@@ -6,8 +6,7 @@ import numpy as np
 
 from rbmcli.core.arrays import Floats
 from rbmcli.core.progress import task
-from rbmcli.core.seeds import generator
-from rbmcli.mcmc.chains import chain_keys
+from rbmcli.core.seeds import chain_keys, generator
 from rbmcli.models.pairwise.fitting.losses import log_weights
 from rbmcli.models.pairwise.fitting.moments import Mismatch, Target
 from rbmcli.models.pairwise.sampling import IsingPath

@@ -6,8 +6,8 @@ import numpy as np
 
 from rbmcli.backends.cpu.gibbs.chains import GibbsChains, pack
 from rbmcli.core.arrays import Array, Floats, Integers
+from rbmcli.core.seeds import chain_keys
 from rbmcli.core.workers import steps_per_call
-from rbmcli.mcmc.chains import chain_keys
 from rbmcli.models.rbm.inference.labels import Averaging
 from rbmcli.units.binary import sigmoid
 from rbmcli.units.incomplete import completed

@@ -9,6 +9,7 @@ import numpy as np
 from rbmcli.core.arrays import Array, Floats
 from rbmcli.data.rows import Batch
 from rbmcli.models.rbm.inference import labels as inference
+from rbmcli.models.rbm.inference.labels import Averaging
 from rbmcli.units.rbm import RBM
 
 if TYPE_CHECKING:
@@ -34,7 +35,7 @@ class Inference(Protocol):
 
 
 class RbmInference:
-    def __init__(self, rbm: RBM, labelled: bool, averaging: inference.Averaging) -> None:
+    def __init__(self, rbm: RBM, labelled: bool, averaging: Averaging) -> None:
         self._rbm, self._labelled, self._averaging = rbm, labelled, averaging
         self._columns = slice(inference.label_units(rbm).start if labelled else None)
 

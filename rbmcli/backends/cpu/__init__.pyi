@@ -1,0 +1,1 @@
+from .ising.chains import MetropolisChains as MetropolisChains

@@ -1,0 +1,94 @@
+"""A single RBM as a model of a user's rows."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from rbmcli.core.arrays import Floats
+from rbmcli.core.log_z import Effort
+from rbmcli.data.rows import Batch, counted
+from rbmcli.models.log_z import log_z_report
+from rbmcli.models.rbm.conditional import given_row, given_sampler
+from rbmcli.models.rbm.inference.labels import Averaging, labelled_free_energy
+from rbmcli.models.rbm.inference.rows import RbmInference
+from rbmcli.models.rbm.labelled_measures import Accuracy, LabelledMeasures
+from rbmcli.models.rbm.layered import LayeredModel, RowScores
+from rbmcli.models.rbm.measures import Measures
+from rbmcli.models.sampling import SampleRequest, Samples
+from rbmcli.units.rbm import RBM
+
+
+class RbmModel(LayeredModel[RBM]):
+    kind = "rbm"
+    noun = "a single RBM"
+    needed = "a single RBM. Train one with a single number as --hidden."
+
+    read_machine = RBM.from_parts
+
+    @property
+    def lowest(self) -> RBM:
+        return self.machine
+
+    top = lowest
+
+    def describe(self, in_full: bool) -> dict[str, Any]:
+        rbm = self.machine
+        keys = ["rows", "command", "seed", "settings", "updates", "best_update"]
+        return {
+            "kind": self.kind,
+            "visible_units": rbm.units,
+            "hidden_units": rbm.hidden_units,
+            "data": self.coding.describe(),
+            "largest_weight": float(abs(rbm.weights).max()),
+            "ladder_checkpoints": len(rbm.ladder) or None,
+            "log_z": rbm.log_z and rbm.log_z.value,
+            "log_z_stderr": rbm.log_z and rbm.log_z.stderr,
+            **{key: self.history.get(key) for key in keys + ["curve"] * in_full},
+        }
+
+    def sample(self, request: SampleRequest) -> Samples:
+        rbm = self.machine.at_temperature(request.temperature)
+
+        def energy(rows: Floats) -> Floats:
+            return request.temperature * rbm.mean_energy(rows)
+
+        sampler = given_sampler(rbm, request, given_row(self.coding, request.given))
+        return Samples(sampler, request, self.coding, energy)
+
+    def evaluate(self, batches: Iterable[Batch], effort: Effort) -> dict[str, Any]:
+        rbm, label = self.machine, self.coding.label
+        fit, accuracy = (LabelledMeasures if label else Measures)(rbm), Accuracy(rbm)
+        for batch in counted(batches, "scoring"):
+            fit.add(self._drawn_greys(batch, effort.seed).values)
+            if label:
+                accuracy.add(batch.values)
+        log_z = self.find_log_z(effort)
+        # An imported model's base follows its samples, which would make a poor baseline.
+        training_bias = rbm.base_bias if "rows" in self.history else None
+        return {
+            "rows": fit.rows,
+            "method": log_z.method,
+            "log_likelihood": -fit.free_energy / fit.rows - log_z.value,
+            "likelihood_of": self._likelihood_of(accuracy.rows, fit.rows),
+            **accuracy.report(),
+            **log_z_report(log_z),
+            "pseudo_log_likelihood": fit.pseudo_log_likelihood / fit.rows,
+            "independent_log_likelihood": fit.independent_log_likelihood(training_bias),
+            "reconstruction_error": fit.squared_error / fit.rows,
+            "dead_hidden_units": fit.dead_units,
+            "saturated_hidden_units": fit.saturated_units,
+        }
+
+    def score(self, batches: Iterable[Batch], effort: Effort, *, free_energy: bool) -> RowScores:
+        """A row is scored with its label if it has one, and else summed over all labels."""
+        measure = labelled_free_energy if self.coding.label else RBM.free_energy
+
+        def scores() -> Iterator[tuple[Batch, Floats]]:
+            log_z = 0.0 if free_energy else self.find_log_z(effort).value
+            for batch in counted(batches, "scoring"):
+                energies = measure(self.machine, self._drawn_greys(batch, effort.seed).values)
+                yield batch, energies if free_energy else -energies - log_z
+
+        return "free_energy" if free_energy else "log_probability", scores()
+
+    def inference(self, averaging: Averaging) -> RbmInference:
+        return RbmInference(self.machine, self.coding.label is not None, averaging)
