@@ -1,7 +1,5 @@
 """Recall against load, noise or temperature."""
 
-import csv
-import io
 import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -12,7 +10,8 @@ import numpy as np
 from rbmcli.core.errors import RbmError
 from rbmcli.core.progress import task
 from rbmcli.core.seeds import resolve_seed
-from rbmcli.io.files import writing
+from rbmcli.io.writers import Writer
+from rbmcli.io.writers.cells import VerbatimCells
 from rbmcli.models.memory import rules
 from rbmcli.models.memory.capacity import Experiment, Point, summarise, trial_overlaps
 
@@ -66,7 +65,6 @@ def _without_repeats(log: logging.Logger) -> Iterator[None]:
 
 def write_points(target: str, points: Sequence[Point]) -> None:
     """CSV under a header, with an empty cell where there is no theory."""
-    text = io.StringIO()
-    csv.writer(text, lineterminator="\n").writerows([Point._fields, *points])
-    with writing(target) as stream:
-        stream.write(text.getvalue().encode())
+    texts = [["" if value is None else str(value) for value in point] for point in points]
+    with Writer(target, VerbatimCells(Point._fields), "csv") as writer:
+        writer.write(np.array(texts))

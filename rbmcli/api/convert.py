@@ -12,18 +12,26 @@ from rbmcli.core.text_safety import escape, to_cell
 from rbmcli.data import cells, columns
 from rbmcli.data.encoding import no_rows
 from rbmcli.data.table import Chunk, ReadOptions, Table, quoted
-from rbmcli.io.files import writing
-from rbmcli.io.readers import Source, open_table
-from rbmcli.io.writers import output_format
-from rbmcli.io.writers.arrays import SAVERS, array_sink
+from rbmcli.io.files import check_output
+from rbmcli.io.readers import open_table
+from rbmcli.io.writers import Writer, formats_of, output_format
+from rbmcli.io.writers.cells import VerbatimCells, respelt
 
 log = logging.getLogger(__name__)
 
-FORMATS = ("csv", *SAVERS)
+FORMATS = formats_of("table", "array")
 _EXACT_INTEGERS = 2**53  # in float64
 
 
-def convert(source: Source, options: ReadOptions, target: str, format: str | None = None) -> None:
+def convert(
+    source: str,
+    options: ReadOptions,
+    target: str,
+    format: str | None = None,
+    *,
+    force: bool = False,
+) -> None:
+    check_output(target, inputs=[source], force=force)
     format = output_format(target, format) or "csv"
     if format not in FORMATS:
         raise RbmError(
@@ -32,11 +40,7 @@ def convert(source: Source, options: ReadOptions, target: str, format: str | Non
     with open_table(source, options, verbatim=True) as table:
         if (first := next(table.chunks, None)) is None:
             raise no_rows(table.name)
-        copy = _Copy(table, options, first)
-        if format == "csv":
-            copy.write_csv(target)
-        else:
-            copy.write_array(target, format)
+        _Copy(table, options, first).write(target, format)
 
 
 class _Copy:
@@ -44,31 +48,22 @@ class _Copy:
         self._table, self._options, self._first = table, options, first
         self._columns = columns.chosen(table, options)
         self._kept = columns.kept(table, options)
-        self._header = table.header and [table.header[column] for column in self._columns]
 
-    def write_csv(self, target: str) -> None:
-        with writing(target) as stream:
-            if self._header and self._table.header:
-                names = [*self._header, *(self._table.header[column] for column in self._kept)]
-                stream.write((",".join(map(to_cell, names)) + "\n").encode())
+    def write(self, target: str, format: str) -> None:
+        names = self._table.header
+        header = names and [names[column] for column in self._columns]
+        content = VerbatimCells(header, [names[column] for column in self._kept] if names else ())
+        spell = self._csv_cells
+        if format != "csv":
+            if fault := self._first_text(self._first):
+                log.info("%s is text, so the array holds texts. For numbers, --ignore it.", fault)
+            if format == "npy" and header:
+                log.info("An npy file has no room for the names of columns. HDF5 and npz have.")
+            spell, content.row_shape = self._texts if fault else self._numbers, self._row_shape()
+        with Writer(target, content, format) as writer:
             for chunk in self._chunks():
-                rows = self._csv_cells(chunk.cells[:, self._columns]).tolist()
-                for row, kept in zip(
-                    rows, columns.kept_cells(chunk, self._options, self._kept) or [], strict=False
-                ):
-                    row.extend(map(to_cell, kept))
-                stream.write("".join(",".join(row) + "\n" for row in rows).encode())
-                stream.flush()
-
-    def write_array(self, target: str, format: str) -> None:
-        if fault := self._first_text(self._first):
-            log.info("%s is text, so the array holds texts. For numbers, --ignore it.", fault)
-        if format == "npy" and self._header:
-            log.info("An npy file has no room for the names of columns. HDF5 and npz have.")
-        with array_sink(target, format, self._row_shape(), self._header) as sink:
-            for chunk in self._chunks():
-                values = self._texts(chunk) if fault else self._numbers(chunk)
-                sink.add(values, chunk.names, columns.kept_cells(chunk, self._options, self._kept))
+                kept = columns.kept_cells(chunk, self._options, self._kept)
+                writer.write(spell(chunk), chunk.names, kept)
 
     def _chunks(self) -> Iterator[Chunk]:
         dropped = sorted(set(self._table.margins) - set(self._columns))
@@ -88,15 +83,8 @@ class _Copy:
             raise RbmError(f"--shape: rows of {width} values are not {shape[0]}x{shape[1]}.")
         return shape or (width,)
 
-    def _csv_cells(self, block: Array) -> Array:
-        """Each distinct value is spelt once."""
-        if block.dtype == object:
-            spelt = {cell: self._csv_cell(cell) for cell in set(block.flat)}
-            return np.array([spelt[cell] for cell in block.flat], object).reshape(block.shape)
-        values, places = np.unique(block, return_inverse=True)
-        texts = np.array([self._csv_cell(str(value)) for value in values], object)
-        result: Array = texts[places].reshape(block.shape)
-        return result
+    def _csv_cells(self, chunk: Chunk) -> Array:
+        return respelt(chunk.cells[:, self._columns], lambda cell: self._csv_cell(str(cell)))
 
     def _csv_cell(self, cell: str) -> str:
         if self._table.alphabet:
@@ -114,8 +102,7 @@ class _Copy:
 
     def _texts(self, chunk: Chunk) -> Array:
         block = chunk.cells[:, self._columns]
-        spelt = {cell: escape(self._spelling(str(cell))).encode() for cell in set(block.flat)}
-        return np.array([spelt[cell] for cell in block.flat], "S").reshape(block.shape)
+        return respelt(block, lambda cell: escape(self._spelling(str(cell))).encode()).astype("S")
 
     def _first_text(self, chunk: Chunk) -> str | None:
         """The first cell that no float64 holds, with its place."""

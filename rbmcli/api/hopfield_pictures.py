@@ -15,7 +15,7 @@ from rbmcli.core.text_safety import printable
 from rbmcli.data.rows import Batch
 from rbmcli.io.files import display_name
 from rbmcli.io.readers.capacity import read_capacity
-from rbmcli.io.writers import picture_shape
+from rbmcli.io.writers.cells import picture_shape
 from rbmcli.models.base import CodedModel
 from rbmcli.models.memory.memories import AnyNetwork, Memory, Problem
 from rbmcli.models.memory.recall import Dynamics, Recall

@@ -14,7 +14,7 @@ from rbmcli.data.rows import Rows
 from rbmcli.data.spelling import brightness
 from rbmcli.io.files import display_name
 from rbmcli.io.reading import ReadOptions, Source, Typing, read_dataset
-from rbmcli.io.writers import picture_shape
+from rbmcli.io.writers.cells import picture_shape
 from rbmcli.io.writers.traces import read_energies
 from rbmcli.plots import rbm as charts
 from rbmcli.plots.samples import Side, side_by_side

@@ -95,10 +95,6 @@ def destination(command: Command) -> Command:
     @functools.wraps(command)
     def run(*, output: str, to: str | None, force: bool, as_json: bool, **rest: Any) -> Any:
         from rbmcli.api.destination import Destination
-        from rbmcli.io.files import check_output
-        from rbmcli.io.writers import output_format
-        from rbmcli.io.writers.images import check_image_folder
-        from rbmcli.plots.output import require_matplotlib
 
         # With --diagnose, --json may be meant for the report alone.
         if as_json and (output != "-" or to) and not rest.get("diagnose"):
@@ -106,13 +102,10 @@ def destination(command: Command) -> Command:
         if rest.get("trace") == output:
             raise click.UsageError("--trace and -o name the same output.")
         inputs = list(filter(None, map(rest.get, _INPUTS)))
-        check = check_image_folder if output_format(output, to) == "images" else check_output
-        check(output, inputs=inputs, force=force)
-        if trace := rest.get("trace"):
-            check_output(trace, inputs=inputs, force=force)
         chosen = Destination(output, to, as_json)
-        if chosen.is_picture:
-            require_matplotlib()
+        chosen.check(inputs, force)
+        if trace := rest.get("trace"):
+            Destination(trace, "h5").check(inputs, force)
         return command(destination=chosen, **rest)
 
     return run

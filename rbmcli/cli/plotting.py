@@ -24,20 +24,15 @@ def picture(default: str) -> options.Decorator:
         @options.quiet
         @functools.wraps(command)
         def run(*, output: str, to: str | None, force: bool, **rest: Any) -> None:
-            import logging
-
-            from rbmcli.io.files import check_output, output_name
-            from rbmcli.plots import output as picture_output
+            from rbmcli.api.destination import Destination
 
             inputs = [rest[key] for key in ("data", "model", "samples") if key in rest]
             inputs += rest.get("tables", ())
             if inputs.count("-") > 1:
                 raise click.UsageError("Only one input can be standard input.")
-            format = picture_output.picture_format(output, to)
-            picture_output.require_matplotlib()
-            check_output(output, inputs=inputs, force=force)
-            picture_output.write_picture(output, format, lambda: command(**rest))
-            logging.getLogger(__name__).info("wrote %s", output_name(output))
+            destination = Destination.picture(output, to)
+            destination.check(inputs, force)
+            destination.send_figure(lambda: command(**rest))
 
         return run
 

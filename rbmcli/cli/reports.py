@@ -1,11 +1,11 @@
 """Standard output: reports as aligned tables or strict JSON."""
 
-import json
-import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import click
+
+from rbmcli.core.text_safety import printable
 
 
 def print_report(
@@ -16,38 +16,16 @@ def print_report(
     to_stderr: bool = False,
 ) -> None:
     """Print a line for each key with its unit, or one JSON object. Tables leave out None."""
-    from rbmcli.core.text_safety import printable
+    from rbmcli.api.destination import plain, strict_json
 
     if as_json:
-        click.echo(_json(report), err=to_stderr)
+        click.echo(strict_json(report), err=to_stderr)
         return
-    shown = {key: value for key, value in _plain(report).items() if value is not None}
+    shown = {key: value for key, value in plain(report).items() if value is not None}
     width = max(map(len, shown))
     for key, value in shown.items():
         line = f"{key:<{width}}  {printable(_text(value))} {(units or {}).get(key, '')}"
         click.echo(line.rstrip(), err=to_stderr)
-
-
-def print_json_lines(objects: Iterable[Mapping[str, Any]]) -> None:
-    click.echo("".join(_json(item) + "\n" for item in objects), nl=False)
-
-
-def _json(item: Mapping[str, Any]) -> str:
-    try:
-        return json.dumps(item, allow_nan=False, default=lambda value: value.tolist())
-    except ValueError:  # Only then is the slow search for NaN and infinity needed.
-        return json.dumps(_plain(item))
-
-
-def _plain(value: Any) -> Any:
-    """Python's own types throughout, with None for numbers that JSON cannot hold."""
-    if hasattr(value, "tolist"):
-        value = value.tolist()
-    if isinstance(value, Mapping):
-        return {key: _plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
-    return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
 def _text(value: Any) -> str:

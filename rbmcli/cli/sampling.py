@@ -91,6 +91,7 @@ def run_sample(
     given: Any = (),
 ) -> None:
     """Run `draw(model, request)`, and send the rows, the trace and the report where they go."""
+    from rbmcli.api.destination import Destination
     from rbmcli.api.sampling import make_request
     from rbmcli.models.diagnosis import UNITS
 
@@ -111,9 +112,7 @@ def run_sample(
     drawn = draw(model, request)
     destination.send_rows(drawn, model.coding)
     if trace:
-        from rbmcli.io.writers.traces import write_trace
-
-        write_trace(trace, drawn.trace, model.coding)
+        Destination(trace).send_trace(drawn.trace, model.coding)
     if diagnose:
         busy = "-" in (destination.output, trace)
         print_report(drawn.report(), destination.as_json, UNITS, to_stderr=busy)

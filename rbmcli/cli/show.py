@@ -37,46 +37,10 @@ def show(
 
     Example: hopfield show data/letters.txt
     """
-    import shutil
-    from dataclasses import replace
-
-    from rbmcli.data.spelling import brightness
-    from rbmcli.io.files import writing
+    from rbmcli.api.destination import Destination
     from rbmcli.io.reading import Typing, stream_rows
-    from rbmcli.io.writers import picture_shape
-    from rbmcli.io.writers.terminal import bands
 
-    if output not in (None, "-"):
-        _draw_grid(data, limit, str(output), force, reading)
-        return
-    columns = shutil.get_terminal_size().columns
-    with (
-        stream_rows(data, reading, typing=Typing(), allow_missing=True) as rows,
-        writing("-") as out,
-    ):
-        pixels = (replace(b, values=brightness(b.values, rows.coding).round()) for b in rows)
-        for number, band in enumerate(bands(pixels, picture_shape(rows.coding), columns, limit)):
-            out.write((f"\n{band}" if number else band).encode())
-            out.flush()
-
-
-def _draw_grid(
-    data: str, limit: int | None, output: str, force: bool, reading: "ReadOptions"
-) -> None:
-    from rbmcli.io.files import check_output
-    from rbmcli.io.reading import Typing, stream_rows
-    from rbmcli.io.writers import row_writer
-    from rbmcli.plots.output import picture_format, require_matplotlib
-
-    format = picture_format(output)
-    require_matplotlib()
-    check_output(output, inputs=[data], force=force)
-    with (
-        stream_rows(data, reading, typing=Typing(), allow_missing=True) as rows,
-        row_writer(output, rows.coding, format) as writer,
-    ):
-        for batch in rows:
-            room = limit and limit - batch.start
-            writer.write(batch.values[:room], batch.names)
-            if room and room <= len(batch.values):
-                break
+    destination = Destination() if output is None or output == "-" else Destination.picture(output)
+    destination.check([data], force)
+    with stream_rows(data, reading, typing=Typing(), allow_missing=True) as rows:
+        destination.show_rows(rows, rows.coding, limit)

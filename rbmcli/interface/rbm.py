@@ -17,7 +17,7 @@ from rbmcli.interface.calls import like_command
 from rbmcli.interface.model import Model, layered
 from rbmcli.interface.values import Data, Reading, optional_source, read_options, source, stacked
 from rbmcli.io.reading import Typing, stream_rows
-from rbmcli.io.writers.filling import open_form
+from rbmcli.io.writers.filling import open_incomplete
 from rbmcli.models.rbm.inference.labels import Averaging
 from rbmcli.training.settings import Request
 
@@ -141,11 +141,11 @@ def impute(
     """
     loaded = layered(model)
     machine, coding = loaded.inference(Averaging(seed, chains, steps)), loaded.coding
-    with open_form(source(data), read_options(reading, labels), coding) as form:
-        means = inference.answers(machine.completion, form)
+    with open_incomplete(source(data), read_options(reading, labels), coding) as table:
+        means = inference.answers(machine.completion, table)
         if probabilities:
             return stacked(inference.probabilities(means, coding))
-        filled = [form.array(batch) for batch in inference.likeliest(means, coding)]
+        filled = [table.array(batch) for batch in inference.likeliest(means, coding)]
     return values.with_numbers(np.concatenate(filled))
 
 

@@ -1,3 +1,1 @@
-"""Pictures: arrays in, a matplotlib figure out. Importing a module here loads matplotlib."""
-
-FORMATS = ("png", "svg", "pdf")
+"""Pictures: arrays in, a matplotlib figure out. Every module but `output` loads matplotlib."""

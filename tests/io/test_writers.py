@@ -13,7 +13,8 @@ from rbmcli.data.coding import Coding
 from rbmcli.data.column_types import PIXELS, SPINS, Bits
 from rbmcli.data.spelling import decode_cells
 from rbmcli.io.reading import read_dataset, read_numbers, stream_rows
-from rbmcli.io.writers import row_writer, value_writer
+from rbmcli.io.writers import Writer, row_writer
+from rbmcli.io.writers.cells import RowScores
 
 VALUES = np.array([[1, 0, 0, 1], [0, 1, 1, 1], [1, np.nan, 0, 0]], np.float32)
 FOUR = (0, 1, 2, 3)
@@ -61,14 +62,14 @@ def test_hdf5_holds_samples_names_and_kept_cells(tmp_path):
 
 @pytest.mark.parametrize("suffix", ["csv", "h5", "npy", "npz"])
 def test_numbers_read_back(tmp_path, suffix):
-    with value_writer(str(tmp_path / f"out.{suffix}")) as writer:
+    with Writer(str(tmp_path / f"out.{suffix}"), RowScores()) as writer:
         writer.write(np.array([-1.25]))
         writer.write(np.array([1e-20]))
     assert read_numbers(tmp_path / f"out.{suffix}").ravel().tolist() == [-1.25, 1e-20]
 
 
 def test_numbers_are_bare_with_kept_cells_after(capsys):
-    with value_writer("-") as writer:
+    with Writer("-", RowScores()) as writer:
         writer.write(np.array([-1 / 3]), kept=[["a,b", "-2"]])
     assert capsys.readouterr().out == '-0.3333333333,"a,b",-2\n'
 

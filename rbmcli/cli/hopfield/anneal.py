@@ -62,13 +62,13 @@ def anneal(
     Example: hopfield anneal lattice.h5 --time-limit 2
     """
     from rbmcli.api.anneal import anneal_records, lowest_states
-    from rbmcli.cli.reports import print_json_lines
+    from rbmcli.api.destination import send_json
     from rbmcli.data.rows import Batch
     from rbmcli.models.pairwise.annealing import Search
 
     problem = load_ising(model)
     result = lowest_states(problem.machine, Search(samples, steps, chains, order, time_limit), seed)
     if destination.as_json:
-        print_json_lines(anneal_records(problem, result))
+        send_json(anneal_records(problem, result))
     else:
         destination.send_rows([Batch(0, (result.states > 0).astype("f4"))], problem.coding)

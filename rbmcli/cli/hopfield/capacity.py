@@ -8,7 +8,6 @@ import click
 
 from rbmcli.cli import options
 from rbmcli.cli.hopfield.rules import rule_options
-from rbmcli.cli.reports import print_json_lines
 
 if TYPE_CHECKING:
     from rbmcli.models.memory.capacity import Point
@@ -81,7 +80,7 @@ def capacity(
     Example: hopfield capacity --values 0.1,0.14,0.2
     """
     from rbmcli.api import capacity as api
-    from rbmcli.io.files import check_output
+    from rbmcli.api.destination import Destination, send_json
     from rbmcli.models.memory.capacity import Experiment
 
     if settings[vary] is not None:
@@ -89,13 +88,13 @@ def capacity(
     if as_json and output:
         raise click.UsageError("--json prints to standard output. Drop -o.")
     if output:
-        check_output(output)
+        Destination(output, "csv").check()
     defaults: dict[str, Any] = {"load": 0.05} if vary == "noise" else {}
     parameters = {"margin": margin, "degree": degree, "beta": beta}
     experiment = Experiment(**(defaults | _given(settings)), parameters=parameters)
     points = api.capacity(experiment, vary, values, seed)
     if as_json:
-        print_json_lines(point._asdict() for point in points)
+        send_json(point._asdict() for point in points)
     elif output:
         api.write_points(output, points)
     else:

@@ -23,7 +23,7 @@ def energy(data: str, model: str, reading: "ReadOptions", destination: "Destinat
 
     Example: hopfield energy data/letters.txt
     """
-    from rbmcli.api.destination import send_records
+    from rbmcli.api.destination import send_json
     from rbmcli.api.hopfield import energy_record, energy_rows, load_network
     from rbmcli.io.reading import stream_rows
 
@@ -33,6 +33,6 @@ def energy(data: str, model: str, reading: "ReadOptions", destination: "Destinat
         if destination.as_json:
             for batch, energies in results:
                 records = (energy_record(memory.machine, each) for each in energies.tolist())
-                send_records(records, batch, states.kept_names)
+                send_json(records, batch.kept, states.kept_names)
         else:
             destination.send_numbers(results, "energy", states.kept_names)

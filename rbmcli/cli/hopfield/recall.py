@@ -79,7 +79,7 @@ def recall(
     """
     from dataclasses import replace
 
-    from rbmcli.api.destination import send_records
+    from rbmcli.api.destination import send_json
     from rbmcli.api.hopfield import load_network, recall_records, recall_rows
     from rbmcli.io.reading import stream_rows
     from rbmcli.models.memory.recall import Dynamics
@@ -90,7 +90,7 @@ def recall(
         results = recall_rows(memory.machine, probes, dynamics, seed, clamp=clamp, trace=with_trace)
         if destination.as_json:
             for batch, result in results:
-                send_records(recall_records(memory, result), batch, probes.kept_names)
+                send_json(recall_records(memory, result), batch.kept, probes.kept_names)
         else:
             if with_trace:
                 results = _echoing_traces(results)

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from rbmcli.cli import options
-from rbmcli.cli.reports import print_json_lines
+from rbmcli.cli.reports import print_report
 
 _UNITS = {
     "mean_error": "root mean square",
@@ -38,7 +38,7 @@ def compare(
         raise click.UsageError("Only one of DATA, SAMPLES and --test can be standard input.")
     report = comparison.compare(data, samples, test, reading, seed)
     if as_json:
-        print_json_lines([report])
+        print_report(report, as_json)
         return
     _print_line("", "samples", "real rows")
     _print_line("rows", report["rows"], report["rows"])

@@ -27,7 +27,5 @@ def convert(*, data: str, output: str, to: str | None, force: bool, reading: "Re
     Example: rbm convert data/digits.h5 -o digits.csv
     """
     from rbmcli.api.convert import convert as convert_data
-    from rbmcli.io.files import check_output
 
-    check_output(output, inputs=[data], force=force)
-    convert_data(data, reading, output, to)
+    convert_data(data, reading, output, to, force=force)

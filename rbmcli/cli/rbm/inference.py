@@ -1,7 +1,6 @@
 """`rbm transform`, `rbm impute` and `rbm classify`."""
 
 import functools
-from collections.abc import Iterable, Sequence
 from typing import Any
 
 import click
@@ -63,9 +62,9 @@ def transform(
         question = machine.reconstruction if reconstruct else machine.features
         means = inference.answers(question, rows)
         if not reconstruct:
-            _send_numbers(destination, means, "hidden", None, rows.kept_names)
+            destination.send_vectors(means, "hidden", None, rows.kept_names)
         elif probabilities:
-            _send_probabilities(destination, means, coding, rows.kept_names)
+            destination.send_probabilities(means, coding, rows.kept_names)
         else:
             destination.send_rows(inference.likeliest(means, coding), coding, rows.kept_names)
 
@@ -81,20 +80,16 @@ def impute(
     Example: rbm impute data/plants.csv -o filled.csv
     """
     from rbmcli.api import inference
-    from rbmcli.api.destination import send_records
-    from rbmcli.io.writers.filling import open_form
+    from rbmcli.io.writers.filling import open_incomplete
 
     loaded = inference.load_single(model)
     machine, coding = loaded.inference(averaging), loaded.coding
-    with open_form(data, reading, coding) as form:
-        means = inference.answers(machine.completion, form)
+    with open_incomplete(data, reading, coding) as table:
+        means = inference.answers(machine.completion, table)
         if probabilities:
-            _send_probabilities(destination, means, coding, form.kept_names)
-        elif destination.as_json:
-            for batch in inference.likeliest(means, coding):
-                send_records(({"state": row} for row in form.values(batch)), batch, form.kept_names)
+            destination.send_probabilities(means, coding, table.kept_names)
         else:
-            form.write(inference.likeliest(means, coding), destination.output, destination.format)
+            destination.send_filled(inference.likeliest(means, coding), table)
 
 
 @click.command()
@@ -108,62 +103,11 @@ def classify(
     Example: rbm classify data/plants.csv --probabilities
     """
     from rbmcli.api import inference
-    from rbmcli.api.destination import send_records
     from rbmcli.io.reading import stream_rows
-    from rbmcli.io.writers.cells import cell_writer, label_cells
 
     loaded = inference.load(model, labelled=True)
     machine, label = loaded.inference(averaging), loaded.coding.label
     assert label
     with stream_rows(data, reading, coding=loaded.coding, allow_missing=True) as rows:
         posteriors = inference.answers(machine.label_probabilities, rows)
-        if destination.as_json:
-            for batch in posteriors:
-                records = (_verdict(row, label.categories, probabilities) for row in batch.values)
-                send_records(records, batch, rows.kept_names)
-        elif probabilities:
-            _send_numbers(destination, posteriors, "", label.categories, rows.kept_names)
-        else:
-            classes = label_cells(label.categories)
-            with cell_writer(destination.output, destination.format, ()) as write:
-                for batch in posteriors:
-                    write(classes[batch.values.argmax(axis=1)], batch.kept)
-
-
-def _verdict(posterior: Any, classes: Sequence[str], in_full: bool) -> dict[str, Any]:
-    record = {"label": classes[posterior.argmax()], "probability": posterior.max()}
-    if in_full:
-        record["probabilities"] = dict(zip(classes, posterior.tolist(), strict=True))
-    return record
-
-
-def _send_probabilities(
-    destination: Any, means: Iterable[Any], coding: Any, kept_names: Sequence[str]
-) -> None:
-    from rbmcli.api.inference import probabilities, probability_headings
-
-    if destination.is_picture:
-        destination.send_rows(means, coding, kept_names)
-        return
-    batches, headings = probabilities(means, coding), probability_headings(coding)
-    _send_numbers(destination, batches, "probabilities", headings, kept_names)
-
-
-def _send_numbers(
-    destination: Any,
-    batches: Iterable[Any],
-    key: str,
-    headings: Sequence[str] | None,
-    kept_names: Sequence[str],
-) -> None:
-    """Several numbers a row."""
-    from rbmcli.api.destination import send_records
-    from rbmcli.io.writers.cells import cell_writer
-
-    if destination.as_json:
-        for batch in batches:
-            send_records(({key: row} for row in batch.values), batch, kept_names)
-        return
-    with cell_writer(destination.output, destination.format, headings, kept_names) as write:
-        for batch in batches:
-            write(batch.values, batch.kept)
+        destination.send_labels(posteriors, label.categories, rows.kept_names, probabilities)

@@ -52,7 +52,8 @@ def markov(
         raise click.UsageError("The matrix and the target cannot both be standard input.")
 
     from rbmcli.api import markov as api
-    from rbmcli.cli.reports import print_json_lines, print_report
+    from rbmcli.api.destination import send_json
+    from rbmcli.cli.reports import print_report
     from rbmcli.core.seeds import resolve_seed
     from rbmcli.data.table import ReadOptions
     from rbmcli.io.readers.matrix import Matrix, parse_list, read_matrix
@@ -69,6 +70,6 @@ def markov(
         return
     for block in api.simulate(chain, first, simulate, resolve_seed(seed)):
         if as_json:
-            print_json_lines({"state": state} for state in block)
+            send_json({"state": state} for state in block)
         else:
             click.echo("\n".join(map(str, block)))

@@ -1,6 +1,6 @@
 """A table written back as it came, with values in its missing cells."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
@@ -18,9 +18,7 @@ from rbmcli.data.spelling import decode_cells
 from rbmcli.data.table import Chunk, ReadOptions, Table, quoted
 from rbmcli.io.readers import Source, open_table
 from rbmcli.io.readers.labels import LabelFile, label_file
-from rbmcli.io.writers import output_format, row_writer
-from rbmcli.io.writers.arrays import SAVERS
-from rbmcli.io.writers.cells import cell_writer
+from rbmcli.io.writers.cells import respelt
 
 _WORD_PAIRS = [
     (case(off), case(on))
@@ -30,13 +28,13 @@ _WORD_PAIRS = [
 _PAIR_OF = {word: pair for pair in _WORD_PAIRS for word in pair}
 
 
-class Form:
+class IncompleteTable:
     """Iterate once for batches with gaps. Hand each back filled before taking the next."""
 
     def __init__(
         self, table: Table, options: ReadOptions, coding: Coding, labels: LabelFile | None
     ) -> None:
-        self._table, self._missing, self._coding = table, options.missing, coding
+        self.table, self._missing, self.coding = table, options.missing, coding
         self._chunk, self._chunk_start = Chunk(np.empty((0, table.width)), ()), 0
         decoder = TableEncoder(replace(table, chunks=self._remembered()), options, coding, True)
         self.kept_names, self._batches = decoder.kept_names(), decoder.batches()
@@ -45,7 +43,7 @@ class Form:
         label = [] if decoder.label_column is None else [decoder.label_column]
         self._columns = decoder.columns + label
         self._spellings = [
-            (_Spelling(block), columns, units)
+            (_FileLevels(block), columns, units)
             for block, columns, units in coding.spans()
             if isinstance(block, Bits | Spins | Greys)
         ]
@@ -53,27 +51,16 @@ class Form:
     def __iter__(self) -> Iterator[Batch]:
         return self._batches
 
-    def write(self, filled: Iterable[Batch], target: str, format: str | None) -> None:
-        table, format = self._table, output_format(target, format)
-        if table.glyphs or table.alphabet or format not in (None, "csv", *SAVERS):
-            with row_writer(target, self._coding, format, kept_names=self.kept_names) as writer:
-                for batch in filled:
-                    writer.write(batch.values, batch.names, batch.kept)
-            return
-        with cell_writer(target, format, table.header, self.kept_names) as write:
-            for batch in filled:
-                write(self._numbers(batch) if format in SAVERS else self._texts(batch), batch.kept)
-
     def values(self, filled: Batch) -> list[list[Any]]:
         """Every column as JSON values: a number where the cell is one, and else its text."""
-        return [list(map(_json_value, row)) for row in self._texts(filled).tolist()]
+        return [list(map(_json_value, row)) for row in self.texts(filled).tolist()]
 
     def array(self, filled: Batch) -> Array:
         """Every column: as numbers if the table is of numbers, and else as texts."""
-        return self._texts(filled) if self._chunk.cells.dtype == object else self._numbers(filled)
+        return self.texts(filled) if self._chunk.cells.dtype == object else self.numbers(filled)
 
     def _remembered(self) -> Iterator[Chunk]:
-        for chunk in self._table.chunks:
+        for chunk in self.table.chunks:
             self._chunk, self._chunk_start = chunk, self._chunk_start + len(self._chunk.cells)
             yield chunk
 
@@ -81,11 +68,12 @@ class Form:
         first = batch.start - self._chunk_start
         return self._chunk.cells[first : first + len(batch.values)]
 
-    def _texts(self, filled: Batch) -> Array:
+    def texts(self, filled: Batch) -> Array:
         raw = self._raw(filled)
-        texts, modelled = _as_texts(raw), raw[:, self._columns]
+        texts = respelt(raw.astype(np.uint8) if raw.dtype == bool else raw, cells.text)
+        modelled = raw[:, self._columns]
         numbers = cells.numbers(modelled, self._missing)
-        answers = np.array(decode_cells(filled.values, self._coding), object)
+        answers = np.array(decode_cells(filled.values, self.coding), object)
         for spelling, columns, units in self._spellings:
             spelling.learn(modelled[:, columns], numbers[:, columns])
             spelling.respell(answers[:, columns], filled.values[:, units])
@@ -95,21 +83,21 @@ class Form:
         )
         return texts
 
-    def _numbers(self, filled: Batch) -> Array:
-        texts = self._texts(filled)
+    def numbers(self, filled: Batch) -> Array:
+        texts = self.texts(filled)
         numbers = cells.numbers(texts, None)
         if (words := numbers == cells.NOT_A_NUMBER).any():
             row, column = np.argwhere(words)[0]
-            where = self._table.locate(self._chunk, filled.start - self._chunk_start + row, column)
+            where = self.table.locate(self._chunk, filled.start - self._chunk_start + row, column)
             raise RbmError(
                 f"{where}: an array cannot hold {quoted(texts[row, column])}. Write CSV."
             )
         if (kind := self._chunk.cells.dtype).kind == "f":
             numbers = numbers.astype(np.result_type(kind, np.float32))
-        return numbers.reshape(len(numbers), *self._table.shape or (-1,))
+        return numbers.reshape(len(numbers), *self.table.shape or (-1,))
 
 
-class _Spelling:
+class _FileLevels:
     """A file may spell bits and greys otherwise than the model does. Filled cells must match it."""
 
     def __init__(self, block: Bits | Spins | Greys) -> None:
@@ -140,19 +128,11 @@ class _Spelling:
 
 
 @contextmanager
-def open_form(source: Source, options: ReadOptions, coding: Coding) -> Iterator[Form]:
+def open_incomplete(
+    source: Source, options: ReadOptions, coding: Coding
+) -> Iterator[IncompleteTable]:
     with open_table(source, options, coding) as table:
-        yield Form(table, options, coding, label_file(source, table, options, coding))
-
-
-def _as_texts(raw: Array) -> Array:
-    if raw.dtype == object:
-        flat = raw.ravel().tolist()
-        texts = {cell: cells.text(cell) for cell in set(flat)}
-        return np.array(list(map(texts.__getitem__, flat)), object).reshape(raw.shape)
-    numbers = raw.astype(np.uint8) if raw.dtype == bool else raw
-    distinct, inverse = np.unique(numbers, return_inverse=True)
-    return np.array(list(map(cells.text, distinct)), object)[inverse].reshape(raw.shape)
+        yield IncompleteTable(table, options, coding, label_file(source, table, options, coding))
 
 
 def _json_value(text: str) -> Any:

@@ -1,35 +1,39 @@
 """Rows as pictures made of terminal characters, two pixels to a character."""
 
+import shutil
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from itertools import islice
 
 import numpy as np
 
 from rbmcli.core.arrays import Array
 from rbmcli.core.text_safety import printable
+from rbmcli.data.coding import Coding
 from rbmcli.data.rows import Batch
+from rbmcli.data.spelling import brightness
+from rbmcli.io.files import writing
+from rbmcli.io.writers.cells import picture_shape
 
 GAP = "  "
 _CHARACTERS = np.array(list(" ▀▄█▒"))  # neither, upper, lower, both, either one unknown
 
 
-def bands(
-    batches: Iterable[Batch], shape: tuple[int, int], columns: int, limit: int | None
-) -> Iterator[str]:
-    """Runs of pictures side by side, each at most `columns` wide unless one picture is wider."""
-    across = max(1, (columns + len(GAP)) // (shape[1] + len(GAP)))
-    band: list[tuple[str, Array]] = []
-    for batch in batches:
-        wanted = batch.values if limit is None else batch.values[: limit - batch.start]
-        for row, values in enumerate(wanted):
-            band.append((batch.names[row] if batch.names else "", values.reshape(shape)))
-            if len(band) == across:
-                yield _draw_band(band, shape[1])
-                band = []
-        if batch.start + len(wanted) == limit:
-            break
-    if band:
-        yield _draw_band(band, shape[1])
+def print_pictures(batches: Iterable[Batch], coding: Coding) -> None:
+    """Bands of pictures side by side, as wide as the terminal unless one picture is wider."""
+    shape = picture_shape(coding)
+    across = max(1, (shutil.get_terminal_size().columns + len(GAP)) // (shape[1] + len(GAP)))
+    pictures = (
+        (batch.names[row] if batch.names else "", pixels.reshape(shape))
+        for batch in batches
+        for row, pixels in enumerate(brightness(batch.values, coding).round())
+    )
+    with writing("-") as stream:
+        gap = ""
+        while band := list(islice(pictures, across)):
+            stream.write((gap + _draw_band(band, shape[1])).encode())
+            stream.flush()
+            gap = "\n"
 
 
 def _draw_band(band: list[tuple[str, Array]], width: int) -> str:
