@@ -10,10 +10,9 @@ from dwave.samplers import SimulatedAnnealingSampler
 from scipy.sparse import triu
 
 from benchmarks.harness import Comparison, on_one_thread
-from rbmcli.api.anneal import lowest_states
 from rbmcli.api.problems import read_problem
 from rbmcli.backends.cpu.annealing.problem import Problem
-from rbmcli.models.pairwise.annealing import Search
+from rbmcli.models.pairwise.annealing import Search, anneal
 from rbmcli.models.pairwise.ising import Ising
 
 GRAPHS = ("G1", "G11", "G22")
@@ -34,7 +33,7 @@ def _on_graph(name: str, ising: Ising) -> Iterator[Comparison]:
     )
 
     def ours() -> float:
-        return lowest_states(ising, Search(steps=SWEEPS, chains=REPLICAS), seed=1).mean_energy
+        return anneal(ising, Search(steps=SWEEPS, chains=REPLICAS), seed=1).mean_energy
 
     def peer() -> np.ndarray:
         schedule = {"beta_schedule_type": "custom", "beta_schedule": betas}

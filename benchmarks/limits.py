@@ -27,16 +27,16 @@ from benchmarks.models import (
     restless_model,
 )
 from benchmarks.training import PLAIN_PCD
-from rbmcli.api.anneal import lowest_states
 from rbmcli.api.problems import read_problem
 from rbmcli.backends.cpu.layout import aligned_zeros
 from rbmcli.backends.cpu.simd import PANEL, load, splat, total
 from rbmcli.core.workers import use_threads
 from rbmcli.data.rows import Rows
 from rbmcli.mcmc.chains import Method
-from rbmcli.models.memory.network import Network
-from rbmcli.models.memory.recall import Dynamics, recall
-from rbmcli.models.pairwise.annealing import Search
+from rbmcli.models.memory.learning import learn_memory
+from rbmcli.models.memory.network import Dynamics
+from rbmcli.models.memory.recall import recall
+from rbmcli.models.pairwise.annealing import Search, anneal
 from rbmcli.models.rbm.sampling import rbm_sampler
 from rbmcli.units.rbm import RBM
 
@@ -134,7 +134,7 @@ def _annealing(name: str, data: Path) -> Kernel:
     size = ising.weights.nnz + ising.units
     cache = "L1" if 64 * ising.units < 2**16 else "L2"
     return Kernel(
-        f"Metropolis sweep, {name}", lambda: lowest_states(ising, search, 1), 64_000, size, cache
+        f"Metropolis sweep, {name}", lambda: anneal(ising, search, 1), 64_000, size, cache
     )
 
 
@@ -143,7 +143,7 @@ def _recall() -> Kernel:
     patterns = rng.choice(np.int8([-1, 1]), (100, 1024))
     probes = np.tile(patterns, (10, 1))
     probes[rng.random(probes.shape) < 0.15] *= -1
-    network = Network.storing(patterns, "hebb")
+    network = learn_memory(patterns, "hebb")
     flips = (recall(network, probes, Dynamics()).state != probes).sum(axis=1).mean()
     size = flips * network.couplings.matrix[0].nbytes
     return Kernel("Hebbian recall", lambda: recall(network, probes, Dynamics()), 1000, size, "L3")

@@ -8,12 +8,13 @@ from hopfieldkit import HopfieldNetwork
 from threadpoolctl import ThreadpoolController
 
 from benchmarks.harness import Comparison
-from rbmcli.api.hopfield import corrupt_rows, recall_rows
 from rbmcli.core.arrays import Array
+from rbmcli.data.coding import Coding
 from rbmcli.data.rows import Batch
-from rbmcli.models.memory.corruption import Damage
-from rbmcli.models.memory.network import Network
-from rbmcli.models.memory.recall import Dynamics
+from rbmcli.models.memory.corruption import Damage, corrupt_rows
+from rbmcli.models.memory.learning import learn_memory
+from rbmcli.models.memory.network import Dynamics
+from rbmcli.models.pairwise.model import PairwiseModel
 
 UNITS, PATTERNS, NOISE = 1024, 100, 0.15
 # The peer settles one probe of each pattern, which is the first of our rounds.
@@ -27,14 +28,14 @@ def comparisons(data: Path) -> Iterator[Comparison]:
     patterns, targets = 2 * bits - 1, np.tile(bits, (ROUNDS, 1))
     batches = list(corrupt_rows([Batch(0, targets)], Damage(flip=NOISE), seed=1))
     peer_probes = 2 * batches[0].values[:PATTERNS] - 1
-    network = Network.storing(patterns, "hebb")
+    model = PairwiseModel(learn_memory(patterns, "hebb"), Coding.bits(UNITS))
     peer_network = HopfieldNetwork(UNITS).fit(patterns)
 
     pools = ThreadpoolController()
 
     def ours() -> Array:
         with pools.limit(limits=1, user_api="blas"):  # As in the commands.
-            results = recall_rows(network, batches, Dynamics(), seed=2)
+            results = model.recall(batches, Dynamics(), seed=2)
             return np.concatenate([result.state for _, result in results])
 
     def peer() -> Array:

@@ -13,7 +13,7 @@ from rbmcli.core.seeds import resolve_seed
 from rbmcli.io.writers import Writer
 from rbmcli.io.writers.cells import VerbatimCells
 from rbmcli.models.memory import rules
-from rbmcli.models.memory.capacity import Experiment, Point, summarise, trial_overlaps
+from rbmcli.models.memory.capacity import Experiment, Retrieval, summarise, trial_overlaps
 
 _DEFAULT_VALUES = {
     "load": (0.05, 0.1, 0.12, 0.13, 0.14, 0.15, 0.16, 0.18, 0.2, 0.25),
@@ -27,7 +27,7 @@ def capacity(
     vary: str = "load",
     values: Sequence[float] | None = None,
     seed: int | None = None,
-) -> list[Point]:
+) -> list[Retrieval]:
     """The experiment at each value of `vary`. No point depends on which others are asked for."""
     if vary not in _DEFAULT_VALUES:
         raise RbmError(f"vary must be one of {', '.join(_DEFAULT_VALUES)}, not {vary!r}.")
@@ -63,8 +63,8 @@ def _without_repeats(log: logging.Logger) -> Iterator[None]:
         log.removeFilter(is_new)
 
 
-def write_points(target: str, points: Sequence[Point]) -> None:
+def write_points(target: str, points: Sequence[Retrieval]) -> None:
     """CSV under a header, with an empty cell where there is no theory."""
     texts = [["" if value is None else str(value) for value in point] for point in points]
-    with Writer(target, VerbatimCells(Point._fields), "csv") as writer:
+    with Writer(target, VerbatimCells(Retrieval._fields), "csv") as writer:
         writer.write(np.array(texts))

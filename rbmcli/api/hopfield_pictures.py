@@ -8,7 +8,6 @@ import numpy as np
 from matplotlib.figure import Figure
 from scipy import sparse
 
-from rbmcli.api.hopfield import recall_rows
 from rbmcli.core.arrays import Integers
 from rbmcli.core.errors import RbmError
 from rbmcli.core.text_safety import printable
@@ -16,9 +15,10 @@ from rbmcli.data.rows import Batch
 from rbmcli.io.files import display_name
 from rbmcli.io.readers.capacity import read_capacity
 from rbmcli.io.writers.cells import picture_shape
-from rbmcli.models.base import CodedModel
-from rbmcli.models.memory.memories import AnyNetwork, Memory, Problem
-from rbmcli.models.memory.recall import Dynamics, Recall
+from rbmcli.models.memory.memories import Memories
+from rbmcli.models.memory.model import HopfieldModel
+from rbmcli.models.memory.network import Dynamics, Network
+from rbmcli.models.memory.recall import Recall
 from rbmcli.models.pairwise.ising import Ising
 from rbmcli.plots import hopfield as charts
 
@@ -26,14 +26,14 @@ MOST_CELLS_ACROSS = 400
 
 
 def settle_first(
-    network: AnyNetwork,
+    model: HopfieldModel[Network],
     batches: Iterable[Batch],
     count: int,
     dynamics: Dynamics,
     seed: int | None,
     clamp: bool,
 ) -> tuple[Batch, Recall]:
-    """The first probes, which end where `recall_rows` would leave them with this seed."""
+    """The first probes, which end where `recall` would leave them with this seed."""
     rows = (
         (row, batch.names[number] if batch.names else "")
         for batch in batches
@@ -41,19 +41,19 @@ def settle_first(
     )
     values, names = zip(*islice(rows, count), strict=True)
     probes = Batch(0, np.array(values), names)
-    (settled,) = recall_rows(network, [probes], dynamics, seed, clamp=clamp, trace=True)
+    (settled,) = model.recall([probes], dynamics, seed, clamp=clamp, trace=True)
     return settled
 
 
-def recall(model: CodedModel[AnyNetwork], probes: Batch, result: Recall) -> Figure:
-    network, shape = model.machine, (-1, *picture_shape(model.coding))
+def recall(model: HopfieldModel[Network], probes: Batch, result: Recall) -> Figure:
+    memory, shape = model.machine.memories, (-1, *picture_shape(model.coding))
     lines = {}
-    if isinstance(network, Problem):
+    if memory is None:
         endings = [f"E {energy:.6g}" for energy in result.energy]
     else:
-        origins = _origins(network, probes)
-        stored = network.patterns[origins]
-        titles = [_name(network.names, origin) for origin in origins]
+        origins = _origins(memory, probes)
+        stored = memory.patterns[origins]
+        titles = [_name(memory.names, origin) for origin in origins]
         lines["stored"] = (stored > 0).astype(float).reshape(shape), titles
         wrong = (stored != result.state).sum(axis=1)
         endings = [f"{count} wrong" if count else "exact" for count in wrong]
@@ -62,7 +62,7 @@ def recall(model: CodedModel[AnyNetwork], probes: Batch, result: Recall) -> Figu
     return charts.recall(lines)
 
 
-def _origins(memory: Memory, probes: Batch) -> Integers:
+def _origins(memory: Memories, probes: Batch) -> Integers:
     """The pattern that each probe is nearest: among those of its name, if there are any."""
     agreement = np.nan_to_num(2 * probes.values - 1) @ memory.patterns.T
     if memory.names and probes.names:

@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from contextlib import nullcontext
 from typing import Any, Literal, Unpack
 
-from rbmcli.api import boltzmann
 from rbmcli.api.sampling import make_request
 from rbmcli.core.arrays import Array
 from rbmcli.core.errors import RbmError
@@ -51,7 +50,7 @@ def sample(
         given=_pairs(given),
     )
     if model.kind == "hopfield":
-        return spelt_rows(boltzmann.sample(ising_contents(model), request), coding)
+        return spelt_rows(ising_contents(model).sample(request), coding)
     return spelt_rows(layered(model).sample(request), coding)
 
 
@@ -89,5 +88,5 @@ def evaluate(
         else stream_rows(source(data), options, coding=loaded.coding)
     ) as rows:
         if model.kind == "hopfield":
-            return boltzmann.evaluate(ising_contents(model).machine, rows, effort, temperature or 1)
+            return ising_contents(model).at_temperature(temperature or 1).evaluate(rows, effort)
         return layered(model).evaluate(rows, effort)

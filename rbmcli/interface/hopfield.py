@@ -1,22 +1,20 @@
 """The public functions for Hopfield networks and Boltzmann machines."""
 
-from dataclasses import replace
 from numbers import Real
-from typing import Any, Literal, Unpack
+from typing import Literal, Unpack
 
 import numpy as np
 
 from rbmcli.api import fit as fitting
 from rbmcli.api import hopfield, problems
-from rbmcli.api.anneal import anneal_records, lowest_states
 from rbmcli.core.arrays import Array, Floats
 from rbmcli.interface.calls import like_command
 from rbmcli.interface.model import Model, contents, ising_contents
 from rbmcli.interface.values import Data, Path, Reading, by_key, file_name, read_options, source
 from rbmcli.io.reading import read_dataset, stream_rows
-from rbmcli.models.base import CodedModel
-from rbmcli.models.memory.memories import AnyKind
-from rbmcli.models.memory.recall import Dynamics
+from rbmcli.models.memory import storing
+from rbmcli.models.memory.model import HopfieldModel
+from rbmcli.models.memory.network import Dynamics
 from rbmcli.models.pairwise.annealing import Search
 
 
@@ -38,7 +36,9 @@ def store(
     units = patterns.coding.units
     each = np.full(units, thresholds) if isinstance(thresholds, Real) else thresholds
     levels = hopfield.read_thresholds(source(each, "thresholds"), units)
-    return Model(hopfield.store(patterns, rule, levels, margin=margin, degree=degree, beta=beta))
+    parameters = {"margin": margin, "degree": degree, "beta": beta}
+    rows, names = patterns.rows, patterns.names
+    return Model(storing.store(rows, names, patterns.coding, rule, levels, **parameters))
 
 
 @like_command("hopfield")
@@ -59,19 +59,19 @@ def recall(
 
     The settled rows are "state". As in the JSON, "nearest" counts patterns from 1.
     """
-    memory, options = contents(model), read_options(reading)
+    memory, options = contents(model).require(HopfieldModel), read_options(reading)
     dynamics = Dynamics(update, order, max_sweeps, temperature)
     with stream_rows(source(data), options, coding=memory.coding, allow_missing=True) as probes:
-        results = hopfield.recall_rows(memory.machine, probes, dynamics, seed, clamp=clamp)
-        return by_key(row for _, end in results for row in hopfield.recall_records(memory, end))
+        results = memory.recall(probes, dynamics, seed, clamp=clamp)
+        return by_key(row for _, end in results for row in memory.recall_records(end))
 
 
 @like_command("hopfield")
 def energy(model: Model, data: Data, **reading: Unpack[Reading]) -> Floats:
     """Each row's energy, as `hopfield energy` gives."""
-    memory = contents(model)
+    memory = contents(model).require(HopfieldModel)
     with stream_rows(source(data), read_options(reading), coding=memory.coding) as states:
-        return np.concatenate([each for _, each in hopfield.energy_rows(memory.machine, states)])
+        return np.concatenate([each for _, each in memory.energies(states)])
 
 
 @like_command("hopfield")
@@ -86,18 +86,13 @@ def fit(
 ) -> Model:
     """Learn a Boltzmann machine from rows, as `hopfield fit` does."""
     rows = read_dataset(source(data), read_options(reading))
-    return _network(fitting.fit(rows, method, l2, seed))
+    return Model(fitting.fit(rows, method, l2, seed))
 
 
 @like_command("hopfield", name="import")
 def read_problem(path: Path, *, format: str | None = None, maximize: bool = False) -> Model:
     """Read an Ising, QUBO or max-cut problem, as `hopfield import` does."""
-    return _network(problems.read_problem(file_name(path), format, maximize))
-
-
-def _network(model: CodedModel[Any]) -> Model:
-    """The network as its file would load, which is a form that can also recall."""
-    return Model(replace(model, machine=AnyKind.from_parts(*model.machine.to_parts())))
+    return Model(problems.read_problem(file_name(path), format, maximize))
 
 
 @like_command("hopfield")
@@ -114,5 +109,5 @@ def anneal(
 ) -> dict[str, Array]:
     """The lowest states found, best first: an array for each key of `hopfield anneal --json`."""
     problem = ising_contents(model)
-    result = lowest_states(problem.machine, Search(samples, steps, chains, order, time_limit), seed)
-    return by_key(anneal_records(problem, result))
+    result = problem.anneal(Search(samples, steps, chains, order, time_limit), seed)
+    return by_key(problem.anneal_records(result))

@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 
-from rbmcli.api.hopfield import as_ising
 from rbmcli.core.arrays import Array, Floats
 from rbmcli.core.errors import RbmError
 from rbmcli.interface.values import Path, file_name
@@ -12,7 +11,6 @@ from rbmcli.io import models
 from rbmcli.io.files import check_output
 from rbmcli.io.writers.cells import label_cells
 from rbmcli.models.base import CodedModel
-from rbmcli.models.pairwise.ising import Ising
 from rbmcli.models.pairwise.model import PairwiseModel
 from rbmcli.models.rbm.layered import LayeredModel
 
@@ -82,8 +80,8 @@ def contents(model: Model) -> CodedModel[Any]:
     return model._contents
 
 
-def ising_contents(model: Model) -> CodedModel[Ising]:
-    return as_ising(contents(model).require(PairwiseModel))
+def ising_contents(model: Model) -> PairwiseModel:
+    return contents(model).require(PairwiseModel)
 
 
 def layered(model: Model) -> LayeredModel[Any]:

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from rbmcli.cli.hopfield.store import store
-from rbmcli.models.memory.memories import RULES
+from rbmcli.models.memory.rules import RULES
 from tests import reference_hopfield as reference
 
 DATA = Path(__file__).parents[2] / "data"

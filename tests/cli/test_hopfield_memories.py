@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 
 from rbmcli.data.coding import Coding
 from rbmcli.io.models import save_model
-from rbmcli.models.memory.memories import RULES
+from rbmcli.models.memory.rules import RULES
 from rbmcli.models.pairwise.ising import Ising, Objective
 from rbmcli.models.pairwise.model import PairwiseModel
 

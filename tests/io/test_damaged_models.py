@@ -10,7 +10,7 @@ from rbmcli.data.coding import Coding
 from rbmcli.io.model_file import read_model_file, write_model_file
 from rbmcli.io.models import load_model, save_model
 from rbmcli.models.base import CodedModel
-from rbmcli.models.memory.memories import learn_memory
+from rbmcli.models.memory.learning import learn_memory
 from rbmcli.models.pairwise.ising import Ising
 from rbmcli.models.pairwise.model import PairwiseModel
 from rbmcli.models.rbm.model import RbmModel

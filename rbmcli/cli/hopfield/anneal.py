@@ -61,14 +61,13 @@ def anneal(
 
     Example: hopfield anneal lattice.h5 --time-limit 2
     """
-    from rbmcli.api.anneal import anneal_records, lowest_states
     from rbmcli.api.destination import send_json
     from rbmcli.data.rows import Batch
     from rbmcli.models.pairwise.annealing import Search
 
     problem = load_ising(model)
-    result = lowest_states(problem.machine, Search(samples, steps, chains, order, time_limit), seed)
+    result = problem.anneal(Search(samples, steps, chains, order, time_limit), seed)
     if destination.as_json:
-        send_json(anneal_records(problem, result))
+        send_json(problem.anneal_records(result))
     else:
         destination.send_rows([Batch(0, (result.states > 0).astype("f4"))], problem.coding)

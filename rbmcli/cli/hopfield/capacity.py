@@ -10,7 +10,7 @@ from rbmcli.cli import options
 from rbmcli.cli.hopfield.rules import rule_options
 
 if TYPE_CHECKING:
-    from rbmcli.models.memory.capacity import Point
+    from rbmcli.models.memory.capacity import Retrieval
 
 
 def _numbers(ctx: click.Context, param: click.Parameter, text: str | None) -> list[float] | None:
@@ -105,7 +105,7 @@ def _given(settings: dict[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in settings.items() if value is not None}
 
 
-def _print_table(points: Sequence["Point"]) -> None:
+def _print_table(points: Sequence["Retrieval"]) -> None:
     rows = [_cells(point) for point in points]
     headings = ["load", "patterns", "noise", "temperature", "overlap", "95% interval", "theory"]
     rows.insert(0, [*headings, "recalled", "95% interval"])
@@ -114,7 +114,7 @@ def _print_table(points: Sequence["Point"]) -> None:
         click.echo("  ".join(map(str.rjust, row, widths)))
 
 
-def _cells(point: "Point") -> list[str]:
+def _cells(point: "Retrieval") -> list[str]:
     return [
         f"{point.load:.4g}",
         str(point.patterns),

@@ -44,9 +44,8 @@ def corrupt(
 
     Example: hopfield corrupt data/letters.txt --flip 0.15 | hopfield recall
     """
-    from rbmcli.api.hopfield import corrupt_rows
     from rbmcli.io.reading import stream_rows
-    from rbmcli.models.memory.corruption import Damage
+    from rbmcli.models.memory.corruption import Damage, corrupt_rows
 
     if flip is None and mask is None:
         raise click.UsageError("Say how much to damage with --flip or --mask, as in --flip 0.1.")

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import click
 
 from rbmcli.cli import options
-from rbmcli.cli.hopfield.models import DEFAULT_MODEL
+from rbmcli.cli.hopfield.models import DEFAULT_MODEL, load_network
 
 if TYPE_CHECKING:
     from rbmcli.api.destination import Destination
@@ -24,15 +24,14 @@ def energy(data: str, model: str, reading: "ReadOptions", destination: "Destinat
     Example: hopfield energy data/letters.txt
     """
     from rbmcli.api.destination import send_json
-    from rbmcli.api.hopfield import energy_record, energy_rows, load_network
     from rbmcli.io.reading import stream_rows
 
     memory = load_network(model)
     with stream_rows(data, reading, coding=memory.coding) as states:
-        results = energy_rows(memory.machine, states)
+        results = memory.energies(states)
         if destination.as_json:
             for batch, energies in results:
-                records = (energy_record(memory.machine, each) for each in energies.tolist())
+                records = map(memory.energy_record, energies.tolist())
                 send_json(records, batch.kept, states.kept_names)
         else:
             destination.send_numbers(results, "energy", states.kept_names)

@@ -10,13 +10,19 @@ from rbmcli.cli.reports import print_report
 DEFAULT_MODEL = "hopfield.h5"
 
 
+def load_network(source: str) -> Any:
+    from rbmcli.io.models import load_model
+    from rbmcli.models.memory.model import HopfieldModel
+
+    return load_model(source, HopfieldModel)
+
+
 def load_ising(source: str) -> Any:
     """Any network that has weights, whether stored, fitted or imported."""
-    from rbmcli.api.hopfield import as_ising
     from rbmcli.io.models import load_model
     from rbmcli.models.pairwise.model import PairwiseModel
 
-    return as_ising(load_model(source, PairwiseModel))
+    return load_model(source, PairwiseModel)
 
 
 @click.command()
@@ -28,6 +34,4 @@ def info(model: str, as_json: bool) -> None:
 
     Example: hopfield info hopfield.h5
     """
-    from rbmcli.api.hopfield import describe, load_network
-
-    print_report(describe(load_network(model)), as_json, {"load": "patterns a unit"})
+    print_report(load_network(model).describe(as_json), as_json, {"load": "patterns a unit"})

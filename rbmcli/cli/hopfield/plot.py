@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from rbmcli.cli import options, plotting
-from rbmcli.cli.hopfield.models import DEFAULT_MODEL, load_ising
+from rbmcli.cli.hopfield.models import DEFAULT_MODEL, load_ising, load_network
 from rbmcli.cli.hopfield.recall import dynamics_options
 
 _probes = options.combined(
@@ -25,16 +25,13 @@ _probes = options.combined(
 def _settled(
     data: str, model: str, count: int, clamp: bool, seed: int | None, reading: Any, **dynamics: Any
 ) -> tuple[Any, Any, Any]:
-    from rbmcli.api.hopfield import load_network
     from rbmcli.api.hopfield_pictures import settle_first
     from rbmcli.io.reading import stream_rows
-    from rbmcli.models.memory.recall import Dynamics
+    from rbmcli.models.memory.network import Dynamics
 
     memory = load_network(model)
     with stream_rows(data, reading, coding=memory.coding, allow_missing=True) as probes:
-        return memory, *settle_first(
-            memory.machine, probes, count, Dynamics(**dynamics), seed, clamp
-        )
+        return memory, *settle_first(memory, probes, count, Dynamics(**dynamics), seed, clamp)
 
 
 @click.group(subcommand_metavar="KIND [ARGS]...")

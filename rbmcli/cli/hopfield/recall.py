@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from rbmcli.cli import options
-from rbmcli.cli.hopfield.models import DEFAULT_MODEL
+from rbmcli.cli.hopfield.models import DEFAULT_MODEL, load_network
 
 if TYPE_CHECKING:
     from rbmcli.api.destination import Destination
@@ -80,17 +80,16 @@ def recall(
     from dataclasses import replace
 
     from rbmcli.api.destination import send_json
-    from rbmcli.api.hopfield import load_network, recall_records, recall_rows
     from rbmcli.io.reading import stream_rows
-    from rbmcli.models.memory.recall import Dynamics
+    from rbmcli.models.memory.network import Dynamics
 
     memory = load_network(model)
     dynamics = Dynamics(update, order, max_sweeps, temperature)
     with stream_rows(data, reading, coding=memory.coding, allow_missing=True) as probes:
-        results = recall_rows(memory.machine, probes, dynamics, seed, clamp=clamp, trace=with_trace)
+        results = memory.recall(probes, dynamics, seed, clamp=clamp, trace=with_trace)
         if destination.as_json:
             for batch, result in results:
-                send_json(recall_records(memory, result), batch.kept, probes.kept_names)
+                send_json(memory.recall_records(result), batch.kept, probes.kept_names)
         else:
             if with_trace:
                 results = _echoing_traces(results)

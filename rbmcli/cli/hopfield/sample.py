@@ -24,9 +24,8 @@ def sample(model: str, **choices: Any) -> None:
 
     Example: hopfield sample -n 8 --temperature 0.5 | hopfield show
     """
-    from rbmcli.api import boltzmann
-
-    sampling.run_sample(boltzmann.sample, load_ising(model), **choices)
+    loaded = load_ising(model)
+    sampling.run_sample(type(loaded).sample, loaded, **choices)
 
 
 @click.command()
@@ -41,10 +40,9 @@ def audit(model: str, method: Any, temperature: float, as_json: bool, seed: int 
 
     Example: hopfield audit ring.h5 --sampler metropolis --temperature 2.5
     """
-    from rbmcli.api import boltzmann
     from rbmcli.core.seeds import resolve_seed
 
-    report = boltzmann.audit(load_ising(model).machine, method, temperature, resolve_seed(seed))
+    report = load_ising(model).audit(method, temperature, resolve_seed(seed))
     sampling.print_audit(report, as_json)
 
 
@@ -65,7 +63,6 @@ def evaluate(
 
     Example: hopfield evaluate data/letters.txt --temperature 0.5
     """
-    from rbmcli.api import boltzmann
     from rbmcli.core.group import group
     from rbmcli.io.reading import stream_rows
 
@@ -76,7 +73,7 @@ def evaluate(
     loaded = load_ising(model)
     source = nullcontext(()) if data is None else stream_rows(data, reading, coding=loaded.coding)
     with source as rows:
-        report = boltzmann.evaluate(loaded.machine, rows, effort, temperature)
+        report = loaded.at_temperature(temperature).evaluate(rows, effort)
     print_report(report, as_json, log_z.UNITS)
 
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from rbmcli.cli import options, terminal
-from rbmcli.cli.hopfield.models import DEFAULT_MODEL
+from rbmcli.cli.hopfield.models import DEFAULT_MODEL, load_network
 from rbmcli.cli.hopfield.rules import rule_options
 
 if TYPE_CHECKING:
@@ -55,10 +55,13 @@ def store(
 
     Example: hopfield store data/letters.txt
     """
+    from dataclasses import replace
+
     from rbmcli.api import hopfield
-    from rbmcli.io.files import check_output, locked
+    from rbmcli.io.files import check_output, display_name, locked
     from rbmcli.io.models import save_model
     from rbmcli.io.reading import read_dataset
+    from rbmcli.models.memory import storing
 
     if data == thresholds == "-":
         raise click.UsageError("The patterns and the thresholds cannot both be standard input.")
@@ -68,16 +71,17 @@ def store(
     check_output(output, inputs=inputs, force=force or append)
     # Two runs that append at once would each drop the other's patterns.
     click.get_current_context().with_resource(locked(output))
-    old = hopfield.load_memory(output) if append else None
+    old = load_network(output) if append else None
+    if old:
+        old.require_memories(display_name(output))
     patterns = read_dataset(data, reading, coding=old.coding if old else None)
     units = patterns.coding.units
     levels = (
         hopfield.read_thresholds(thresholds, units) if isinstance(thresholds, str) else thresholds
     )
-    history = {"command": terminal.command_line()}
+    rows, names = patterns.rows, patterns.names
     if old:
-        model = hopfield.append(old, patterns, rule, levels, history, **parameters)
+        model = storing.append(old, rows, names, rule, levels, **parameters)
     else:
-        levels = 0.0 if levels is None else levels
-        model = hopfield.store(patterns, rule or "projection", levels, history, **parameters)
-    save_model(output, model)
+        model = storing.store(rows, names, patterns.coding, rule, levels, **parameters)
+    save_model(output, replace(model, history={"command": terminal.command_line()}))

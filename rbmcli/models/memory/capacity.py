@@ -13,8 +13,9 @@ from rbmcli.core.errors import RbmError
 from rbmcli.core.limits import require_memory, require_units
 from rbmcli.core.seeds import generator, stream_key
 from rbmcli.models.memory.corruption import Damage, corrupt
-from rbmcli.models.memory.memories import learn_memory
-from rbmcli.models.memory.recall import Dynamics, recall
+from rbmcli.models.memory.learning import learn_memory
+from rbmcli.models.memory.network import Dynamics
+from rbmcli.models.memory.recall import recall
 from rbmcli.models.memory.theory import retrieval_overlap
 
 RECALLED_OVERLAP = 0.9
@@ -61,7 +62,7 @@ class Experiment:
         return retrieval_overlap((self.patterns - 1) / self.units, self.temperature)
 
 
-class Point(NamedTuple):
+class Retrieval(NamedTuple):
     """Means over networks, each with its 95% confidence interval."""
 
     load: float
@@ -93,9 +94,9 @@ def trial_overlaps(experiment: Experiment, seed: int) -> Iterator[Floats]:
         yield (states * (2 * wanted - 1)).mean(axis=1)
 
 
-def summarise(experiment: Experiment, overlaps: Floats) -> Point:
+def summarise(experiment: Experiment, overlaps: Floats) -> Retrieval:
     """`overlaps` has a row for each network. Probes of one network are not independent."""
-    return Point(
+    return Retrieval(
         experiment.patterns / experiment.units,
         experiment.patterns,
         experiment.noise,

@@ -1,14 +1,21 @@
 """Making probes: flip some of a pattern's bits, and hide others."""
 
 import math
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import TypeVar
 
 import numpy as np
 
 from rbmcli.core.arrays import Floats
 from rbmcli.core.errors import RbmError
-from rbmcli.core.seeds import stream_key
+from rbmcli.core.seeds import resolve_seed, stream_key
+from rbmcli.data.rows import Batch
+
+Item = TypeVar("Item")
+
+_PROBES_AT_ONCE = 1024
 
 
 @dataclass(frozen=True)
@@ -44,3 +51,21 @@ def corrupt(bits: Floats, damage: Damage, seed: int, first_row: int = 0) -> Floa
 def _count(share: float, units: int) -> int:
     """Round halves up, taking the share as typed: in binary, 0.145 × 100 falls short of 14.5."""
     return math.floor(Fraction(str(share)) * units + Fraction(1, 2))
+
+
+def corrupt_rows(
+    batches: Iterable[Batch], damage: Damage, repeat: int = 1, seed: int | None = None
+) -> Iterator[Batch]:
+    """`repeat` probes in a row from each pattern, in batches of bounded size."""
+    seed = resolve_seed(seed)
+    for batch in batches:
+        total = len(batch.values) * repeat
+        for first in range(0, total, _PROBES_AT_ONCE):
+            rows = [probe // repeat for probe in range(first, min(first + _PROBES_AT_ONCE, total))]
+            start = batch.start * repeat + first
+            probes = corrupt(batch.values[rows], damage, seed, start)
+            yield Batch(start, probes, _picked(batch.names, rows), _picked(batch.kept, rows))
+
+
+def _picked(items: Sequence[Item] | None, rows: list[int]) -> tuple[Item, ...] | None:
+    return None if items is None else tuple(items[row] for row in rows)

@@ -1,92 +1,66 @@
-"""Every kind of network that can recall, behind one way to build it and one way to load it."""
+"""The patterns that a network stores, and the rule that it learnt them by."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, TypeAlias
+from dataclasses import dataclass, field
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from rbmcli.core.arrays import Array
 from rbmcli.core.errors import RbmError
-from rbmcli.models.memory import rules
-from rbmcli.models.memory.couplings import Couplings, arbitrary_couplings
-from rbmcli.models.memory.dense import DenseMemory
-from rbmcli.models.memory.network import Network, as_patterns, as_thresholds
-from rbmcli.models.pairwise.ising import Ising
-
-_DENSE_DEFAULTS: dict[str, dict[str, Any]] = {
-    "polynomial": {"degree": 3},
-    "exponential": {"beta": 1.0},
-}
-RULES = (*rules.RULES, *_DENSE_DEFAULTS)
-_RULE_OF_PARAMETER = {"margin": "perceptron", "degree": "polynomial", "beta": "exponential"}
+from rbmcli.core.stored import require_type, stored_integers
+from rbmcli.models.memory.rules import rule_named
 
 
 @dataclass(frozen=True, eq=False)
-class Problem(Ising):
-    """An imported or fitted network. States settle in it, but there are no patterns to find."""
+class Memories:
+    patterns: Array  # int8, a row of ±1 for each memory
+    rule: str
+    names: tuple[str, ...] | None = None
+    parameters: dict[str, Any] = field(default_factory=dict)  # the rule's
 
-    @cached_property
-    def exact_couplings(self) -> Couplings:
-        return arbitrary_couplings(self.weights, self.thresholds)
+    def __post_init__(self) -> None:
+        if self.names is not None and len(self.names) != len(self.patterns):
+            raise RbmError(f"there are {len(self.names)} names for {len(self.patterns)} patterns.")
 
+    @property
+    def units(self) -> int:
+        return int(self.patterns.shape[1])
 
-Memory: TypeAlias = Network | DenseMemory
-AnyNetwork: TypeAlias = Memory | Problem
+    @property
+    def load(self) -> float:
+        return len(self.patterns) / self.units
 
+    def to_parts(self) -> tuple[dict[str, Array], dict[str, Any]]:
+        settings = {"rule": self.rule, "names": self.names, **self.parameters}
+        return {"patterns": self.patterns}, settings
 
-def learn_memory(
-    spins: ArrayLike,
-    rule: str = "projection",
-    *,
-    thresholds: ArrayLike = 0.0,
-    names: Sequence[str] | None = None,
-    **parameters: Any,
-) -> Memory:
-    """Store rows of ±1. A parameter (margin, degree or beta) that is None takes its default."""
-    if rule not in RULES:
-        raise RbmError(f"{rule!r} is no known learning rule. Choose from {', '.join(RULES)}.")
-    given = {name: value for name, value in parameters.items() if value is not None}
-    for name in given:
-        if (owner := _RULE_OF_PARAMETER[name]) != rule:
-            raise RbmError(f"--{name} belongs to --rule {owner}, and the rule is {rule}.")
-    if rule not in _DENSE_DEFAULTS:
-        return Network.storing(spins, rule, thresholds, names, **given)
-    patterns = as_patterns(spins)
-    levels = as_thresholds(thresholds, patterns.shape[1])
-    labels = None if names is None else tuple(names)
-    return DenseMemory(levels, patterns, labels, **(_DENSE_DEFAULTS[rule] | given))
+    @classmethod
+    def from_parts(cls, arrays: dict[str, Array], settings: dict[str, Any]) -> Self:
+        names = None if settings["names"] is None else tuple(settings["names"])
+        require_type(str, "names", *names or ())
+        patterns, rule = as_patterns(stored_integers(arrays, "patterns")), settings["rule"]
+        parameters = {name: settings[name] for name in rule_named(rule).defaults}
+        require_type(int | float, "the rule's parameters", *parameters.values())
+        return cls(patterns, rule, names, parameters)
 
 
-class AnyKind:
-    """For `load_model`: picks the class that a file's contents call for."""
-
-    kind = "hopfield"
-
-    @staticmethod
-    def from_parts(arrays: dict[str, Array], settings: dict[str, Any]) -> AnyNetwork:
-        if settings["rule"] is None:
-            return Problem.from_parts(arrays, settings)
-        if settings["rule"] in _DENSE_DEFAULTS:
-            return DenseMemory.from_parts(arrays, settings)
-        return Network.from_parts(arrays, settings)
+def as_spins(rows: ArrayLike) -> Array:
+    """A checked int8 copy of rows of ±1."""
+    values = np.asarray(rows)
+    if values.ndim != 2 or (np.abs(values) != 1).any():
+        raise RbmError("states must be a table of −1 and +1, with a row for each state.")
+    return values.astype(np.int8, order="C")
 
 
-def complete(network: AnyNetwork, states: Array) -> None:
-    """Fill unknown units (0) in place, outwards from the known ones. Undecided ones end off."""
-    leanings = dynamics_of(network).leanings
-    rows = np.flatnonzero((states == 0).any(axis=1))
-    while len(rows):
-        before = states[rows]
-        states[rows] = after = np.where(before == 0, leanings(before), before)
-        rows = rows[(after != before).any(axis=1) & (after == 0).any(axis=1)]
-    states[states == 0] = -1
+def as_patterns(rows: ArrayLike) -> Array:
+    spins = as_spins(rows)
+    if spins.size == 0:
+        raise RbmError("there are no patterns to store.")
+    return spins
 
 
-def dynamics_of(network: AnyNetwork) -> Couplings | DenseMemory:
-    """What sweeps a network's states, and knows which way its unknown units lean."""
-    if isinstance(network, Problem):
-        return network.exact_couplings
-    return network.couplings if isinstance(network, Network) else network
+def spins_of(bits: Array) -> Array:
+    if np.isnan(bits).any():
+        raise RbmError("some cells are unknown, and whole rows are needed. Fill them in.")
+    return bits.astype(np.int8) * np.int8(2) - np.int8(1)

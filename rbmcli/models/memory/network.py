@@ -1,143 +1,135 @@
-"""A Hopfield network: E(s) = −½ Σ wᵢⱼ sᵢ sⱼ + Σ θᵢ sᵢ, with s = ±1."""
+"""What any network that recalls can do, be it pairwise weights or a dense memory."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Any, ClassVar, Self
+import math
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
 
-from rbmcli.core.arrays import Array, Floats
+from rbmcli.backends import cpu
+from rbmcli.core.arrays import Array, Floats, Integers
 from rbmcli.core.errors import RbmError
-from rbmcli.core.limits import require_memory, require_weights
-from rbmcli.core.stored import require_type, stored_floats, stored_integers
-from rbmcli.models.memory.couplings import Couplings, hebbian_couplings, real_couplings
-from rbmcli.models.memory.rules import rule_named
-
-_ROWS_AT_ONCE = 1024
+from rbmcli.core.workers import stop_if_abandoned
+from rbmcli.models.memory.memories import Memories
 
 
-@dataclass(frozen=True, eq=False)
-class Network:
-    kind: ClassVar[str] = "hopfield"
-
-    weights: Floats
-    thresholds: Floats
-    patterns: Array  # int8, a row of ±1 for each memory
-    rule: str
-    names: tuple[str, ...] | None = None
-    parameters: dict[str, Any] = field(default_factory=dict)  # the rule's
+@dataclass(frozen=True)
+class Dynamics:
+    update: str = "async"
+    order: str = "random"
+    max_sweeps: int = 100
+    temperature: float = 0.0  # above 0, every probe makes `max_sweeps` heat-bath sweeps
 
     def __post_init__(self) -> None:
-        rule_named(self.rule)
-        units = self.thresholds.size
-        if self.weights.shape != (units, units) or self.patterns.shape[1:] != (units,):
-            raise RbmError("the weights, thresholds and patterns differ in size.")
-        if self.weights.diagonal().any() or not np.array_equal(self.weights, self.weights.T):
-            raise RbmError("the weights must be symmetric, with a zero diagonal.")
-        if self.names is not None and len(self.names) != len(self.patterns):
-            raise RbmError(f"there are {len(self.names)} names for {len(self.patterns)} patterns.")
+        if self.update not in ("async", "sync"):
+            raise RbmError(f"update must be async or sync, not {self.update!r}.")
+        if self.order not in ("random", "fixed"):
+            raise RbmError(f"order must be random or fixed, not {self.order!r}.")
+        if self.max_sweeps < 1:
+            raise RbmError(f"max_sweeps must be at least 1, not {self.max_sweeps}.")
+        if not 0 <= self.temperature < math.inf:
+            raise RbmError(f"temperature must be finite and at least 0, not {self.temperature}.")
 
-    @classmethod
-    def storing(
-        cls,
-        patterns: ArrayLike,
-        rule: str = "projection",
-        thresholds: ArrayLike = 0.0,
-        names: Sequence[str] | None = None,
-        **parameters: float,
-    ) -> Self:
-        """The network that `rule` builds from rows of ±1."""
-        spins = as_patterns(patterns)
-        units = spins.shape[1]
-        require_weights(units, units, 24, "Use fewer units, or --rule exponential.")
-        require_memory(8 * spins.size, f"{len(spins):,} patterns", "Store fewer.")
-        levels = as_thresholds(thresholds, units)
-        parameters = rule_named(rule).defaults | parameters
-        weights = rule_named(rule).learn(spins, **parameters)
-        labels = None if names is None else tuple(names)
-        return cls(weights, levels, spins, rule, labels, parameters)
+    @property
+    def is_random(self) -> bool:
+        return self.is_shuffled or self.temperature > 0
+
+    @property
+    def is_shuffled(self) -> bool:
+        return self.update == "async" and self.order == "random"
+
+
+class Probes(NamedTuple):
+    states: Array  # int8, ±1, updated in place
+    clamped: Array
+    key: np.uint64
+    first_row: int
+
+
+class Ending(NamedTuple):
+    status: Array
+    sweeps: Integers
+    energy: Floats
+    trace: Array
+
+
+class Network(ABC):
+    thresholds: Floats
+    memories: Memories | None  # An imported or fitted network has none.
 
     @property
     def units(self) -> int:
-        return len(self.weights)
+        return self.thresholds.size
 
     @property
-    def load(self) -> float:
-        return len(self.patterns) / self.units
+    @abstractmethod
+    def sweep_work(self) -> int:
+        """Roughly the multiply-adds in a sweep of one state."""
 
-    @cached_property
-    def couplings(self) -> Couplings:
-        if self.rule == "hebb":
-            return hebbian_couplings(self.weights, self.thresholds, self.patterns)
-        return real_couplings(self.weights, self.thresholds, rule_named(self.rule).tolerance)
+    @property
+    @abstractmethod
+    def updates(self) -> "cpu.PairwiseUpdates | cpu.DenseUpdates": ...
 
-    def energy(self, states: Array, fields: Array | None = None) -> Floats:
-        """One energy for each row of ±1. Pass `couplings.fields(states)` if it is at hand."""
-        if fields is None:
-            fields = self.couplings.fields(states)
-        energies: Floats = (states * fields).sum(axis=1, dtype=np.float64)
-        energies /= -2 * self.couplings.scale
-        if self.thresholds.any():
-            energies += (states * self.thresholds).sum(axis=1)
-        return energies + 0.0  # Turns −0 into 0.
+    @abstractmethod
+    def recall_energy(self, states: Array) -> Floats:
+        """The energy that recall reports, for each row of ±1."""
 
+    @abstractmethod
+    def leanings(self, states: Array) -> Array:
+        """The sign that each unknown unit (0) would take from the known ones, or 0 on a tie."""
+
+    @abstractmethod
     def stable_patterns(self) -> Array:
         """Whether each stored pattern is a fixed point."""
-        blocks = np.split(self.patterns, range(_ROWS_AT_ONCE, len(self.patterns), _ROWS_AT_ONCE))
-        return np.concatenate([(self.couplings.updated(rows) == rows).all(1) for rows in blocks])
+
+    @abstractmethod
+    def to_parts(self) -> tuple[dict[str, Array], dict[str, Any]]: ...
 
     def isolated_units(self) -> Array:
-        """Whether each unit's weights all vanish, so that no other unit can correct it."""
-        isolated: Array = np.abs(self.weights).max(axis=1) <= rule_named(self.rule).tolerance
-        return isolated
+        """Whether each unit is beyond the reach of all others, so that none can correct it."""
+        return np.zeros(self.units, bool)
 
-    def to_parts(self) -> tuple[dict[str, Array], dict[str, Any]]:
-        arrays = {"weights": self.weights, "thresholds": self.thresholds, "patterns": self.patterns}
-        return arrays, {"rule": self.rule, "names": self.names, **self.parameters}
+    def complete(self, states: Array) -> None:
+        """Fill unknown units (0) in place, outwards from the known ones. Undecided ones end off."""
+        rows = np.flatnonzero((states == 0).any(axis=1))
+        while len(rows):
+            before = states[rows]
+            states[rows] = after = np.where(before == 0, self.leanings(before), before)
+            rows = rows[(after != before).any(axis=1) & (after == 0).any(axis=1)]
+        states[states == 0] = -1
 
-    @classmethod
-    def from_parts(cls, arrays: dict[str, Array], settings: dict[str, Any]) -> Self:
-        thresholds, patterns, names = stored_memories(arrays, settings)
-        rule = settings["rule"]
-        parameters = {name: settings[name] for name in rule_named(rule).defaults}
-        require_type(int | float, "the rule's parameters", *parameters.values())
-        weights = stored_floats(arrays, "weights", 2).astype(np.float64, copy=False)
-        return cls(weights, thresholds, patterns, rule, names, parameters)
-
-
-def stored_memories(
-    arrays: dict[str, Array], settings: dict[str, Any]
-) -> tuple[Floats, Array, tuple[str, ...] | None]:
-    """The thresholds, patterns and names of a stored memory of any rule."""
-    names = None if settings["names"] is None else tuple(settings["names"])
-    require_type(str, "names", *names or ())
-    thresholds = stored_floats(arrays, "thresholds", 1).astype(np.float64)
-    return thresholds, as_patterns(stored_integers(arrays, "patterns")), names
-
-
-def as_spins(rows: ArrayLike) -> Array:
-    """A checked int8 copy of rows of ±1."""
-    values = np.asarray(rows)
-    if values.ndim != 2 or (np.abs(values) != 1).any():
-        raise RbmError("states must be a table of −1 and +1, with a row for each state.")
-    return values.astype(np.int8, order="C")
-
-
-def as_patterns(rows: ArrayLike) -> Array:
-    spins = as_spins(rows)
-    if spins.size == 0:
-        raise RbmError("there are no patterns to store.")
-    return spins
-
-
-def as_thresholds(thresholds: ArrayLike, units: int) -> Floats:
-    levels = np.asarray(thresholds, np.float64)
-    if levels.ndim > 0 and levels.size != units:
-        raise RbmError(f"there are {levels.size} thresholds for {units} units. Give one a unit.")
-    with np.errstate(over="ignore"):
-        levels = np.full(units, levels.ravel())
-        if not np.isfinite(np.abs(levels).sum()):
-            raise RbmError("thresholds must be finite numbers, with a finite sum.")
-    return levels
+    def settle(self, probes: Probes, dynamics: Dynamics, trace: bool) -> Ending:
+        """A sweep at a time. Pairwise weights allow no cycle longer than two."""
+        states, hot = probes.states, dynamics.temperature > 0
+        status, sweeps = np.full(len(states), "limit", "U9"), np.zeros(len(states), np.int64)
+        previous, moving = np.zeros_like(states), np.arange(len(states))
+        traces = np.full(len(states), None)
+        for sweep in range(dynamics.max_sweeps + 1):
+            stop_if_abandoned()
+            current, following = states[moving], states[moving]
+            if trace:
+                for row, energy in zip(moving, self.recall_energy(current).tolist(), strict=True):
+                    traces[row] = traces[row] or []
+                    traces[row].append(energy)
+            self.updates.sweep(
+                following,
+                probes.clamped[moving],
+                probes.first_row + moving,
+                key=probes.key,
+                number=sweep,
+                shuffled=dynamics.is_shuffled,
+                together=dynamics.update == "sync",
+                temperature=float(dynamics.temperature),
+            )
+            fixed = (following == current).all(axis=1) & (not hot)
+            cycling = (following == previous[moving]).all(axis=1) & (not hot)
+            status[moving[fixed]] = "converged"
+            status[moving[cycling]] = "cycle"
+            going = ~(fixed | cycling)
+            if sweep == dynamics.max_sweeps or not going.any():
+                break
+            moving = moving[going]
+            previous[moving], states[moving] = current[going], following[going]
+            sweeps[moving] += 1
+        return Ending(status, sweeps, self.recall_energy(states), traces)

@@ -1,4 +1,4 @@
-"""Learning rules: each turns rows of ±1 into symmetric weights with a zero diagonal."""
+"""Learning rules: a pairwise one turns rows of ±1 into symmetric weights with a zero diagonal."""
 
 import logging
 from collections.abc import Callable
@@ -16,10 +16,10 @@ _PERCEPTRON_BATCH = 32
 
 
 @dataclass(frozen=True)
-class Rule:
-    learn: Callable[..., Floats]
+class LearningRule:
+    weights: Callable[..., Floats] | None  # A dense memory has none.
     # A field this close to its threshold is a tie. Hebb's whole-number sums need no tolerance.
-    tolerance: float
+    tolerance: float = 0
     defaults: dict[str, float] = field(default_factory=dict)
 
 
@@ -86,15 +86,17 @@ def _without_diagonal(matrix: Floats) -> Floats:
 
 RULES = {
     # At a stored pattern the projection rule's fields are at most 1, whatever the size.
-    "projection": Rule(projection, tolerance=1e-9),
-    "hebb": Rule(hebb, tolerance=0),
-    "storkey": Rule(storkey, tolerance=1e-9),
+    "projection": LearningRule(projection, tolerance=1e-9),
+    "hebb": LearningRule(hebb),
+    "storkey": LearningRule(storkey, tolerance=1e-9),
     # Its weights are scaled so that the mean field at a stored pattern is 1.
-    "perceptron": Rule(perceptron, tolerance=1e-9, defaults={"margin": 1.0}),
+    "perceptron": LearningRule(perceptron, tolerance=1e-9, defaults={"margin": 1.0}),
+    "polynomial": LearningRule(None, defaults={"degree": 3}),
+    "exponential": LearningRule(None, defaults={"beta": 1.0}),
 }
 
 
-def rule_named(name: str) -> Rule:
+def rule_named(name: str) -> LearningRule:
     if name not in RULES:
         raise RbmError(f"{name!r} is no known learning rule. Choose from {', '.join(RULES)}.")
     return RULES[name]

@@ -1,21 +1,47 @@
 """Why a memory fails to hold some of its patterns, and what would hold them."""
 
+import logging
 from collections.abc import Iterator
 
 import numpy as np
 
 from rbmcli.core.arrays import Array
-from rbmcli.models.memory.memories import Memory, learn_memory
+from rbmcli.models.memory.learning import learn_memory
+from rbmcli.models.memory.memories import Memories
+from rbmcli.models.memory.network import Network
+
+log = logging.getLogger(__name__)
 
 _PAIRS_SAMPLED_FROM = 512
 # Beyond this load, projection still holds patterns but corrects hardly any noise.
 _PROJECTION_USEFUL_LOAD = 0.5
 
 
-def causes(memory: Memory) -> Iterator[str]:
+def log_stability(network: Network) -> None:
+    memory, has_thresholds = network.memories, bool(network.thresholds.any())
+    assert memory
+    count, stable = len(memory.patterns), int(network.stable_patterns().sum())
+    log.info(
+        "%d of %d patterns are stable in %d units (load %.3g, %s rule)",
+        *(stable, count, network.units, memory.load, memory.rule),
+    )
+    if stable < count:
+        lost = f"{count - stable} of {count} patterns cannot be recalled"
+        log.warning("%s. Try %s.", lost, _remedy(memory, has_thresholds))
+        if reasons := "; ".join(_causes(memory, has_thresholds)):
+            log.warning("likely causes: %s.", reasons)
+    if isolated := int(network.isolated_units().sum()):
+        log.warning(
+            "%d of %d units have no weights, so recall cannot correct them. "
+            "Store fewer patterns or ones that differ more, or try --rule exponential.",
+            *(isolated, network.units),
+        )
+
+
+def _causes(memory: Memories, has_thresholds: bool) -> Iterator[str]:
     patterns, units = memory.patterns, memory.units
     distinct = np.unique(np.packbits(patterns > 0, axis=1), axis=0, return_index=True)[1]
-    if memory.thresholds.any():
+    if has_thresholds:
         yield "no rule allows for thresholds"
     if len(distinct) > (capacity := _capacity(memory)):
         yield f"the load is too high (this rule keeps about {capacity:.0f} random patterns exact)"
@@ -28,12 +54,12 @@ def causes(memory: Memory) -> Iterator[str]:
         yield f"they are correlated (overlaps of {overlap:.2f}, where chance gives {chance:.2f})"
 
 
-def remedy(memory: Memory) -> str:
+def _remedy(memory: Memories, has_thresholds: bool) -> str:
     """A change that has been tried on these patterns, and holds them all."""
     patterns = memory.patterns
-    if memory.thresholds.any() and _holds(learn_memory(patterns, memory.rule, **memory.parameters)):
+    if has_thresholds and _holds(learn_memory(patterns, memory.rule, **memory.parameters)):
         return "smaller --thresholds"
-    also = " without --thresholds" if memory.thresholds.any() else ""
+    also = " without --thresholds" if has_thresholds else ""
     if memory.load <= _PROJECTION_USEFUL_LOAD and _holds(learn_memory(patterns, "projection")):
         return f"--rule projection{also}"
     if _holds(learn_memory(patterns, "exponential")):
@@ -44,11 +70,11 @@ def remedy(memory: Memory) -> str:
     return "removing duplicates, which overpower patterns one bit away from them"
 
 
-def _holds(memory: Memory) -> bool:
-    return bool(memory.stable_patterns().all())
+def _holds(network: Network) -> bool:
+    return bool(network.stable_patterns().all())
 
 
-def _capacity(memory: Memory) -> float:
+def _capacity(memory: Memories) -> float:
     """Roughly how many random patterns stay fixed points, with no wrong bit at all."""
     units, log_units = memory.units, np.log(max(memory.units, 2))
     if memory.rule in ("hebb", "polynomial"):

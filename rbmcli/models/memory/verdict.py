@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rbmcli.backends import cpu
 from rbmcli.core.arrays import Array, Floats, Integers
-from rbmcli.models.memory.packing import agreements
 
 MIXTURE_SIZES = (3, 5, 7)
 
@@ -16,13 +16,8 @@ class Verdict(NamedTuple):
     outcome: Array  # "stored", "inverse", "mixture" or "spurious"
 
 
-def no_verdict(rows: int) -> Verdict:
-    """For a network that holds no patterns."""
-    return Verdict._make([np.full(rows, None)] * len(Verdict._fields))
-
-
 def judge(states: Array, patterns: Array) -> Verdict:
-    sums = agreements(states, patterns)
+    sums = cpu.agreements(states, patterns)
     # The quarter prefers a pattern to an inverse that is equally near.
     closeness = np.abs(sums + 0.25)
     nearest = closeness.argmax(axis=1)

@@ -1,1 +1,1 @@
-"""Hopfield networks."""
+"""Networks of pairwise weights: their samples, partition function and lowest states."""

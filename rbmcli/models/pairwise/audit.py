@@ -1,6 +1,7 @@
 """The samplers of a small network, as subjects of an exact audit."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from scipy.special import expit
@@ -8,20 +9,33 @@ from scipy.special import expit
 from rbmcli.core.arrays import Floats
 from rbmcli.core.seeds import chain_keys
 from rbmcli.mcmc.chains import Method
-from rbmcli.mcmc.finite.audit import Subject, metropolis_subject, require_small, tempering_subject
+from rbmcli.mcmc.finite.audit import (
+    Subject,
+    audit,
+    metropolis_subject,
+    require_small,
+    tempering_subject,
+)
 from rbmcli.mcmc.finite.markov import Analysis, analyse
 from rbmcli.mcmc.finite.states import all_states
 from rbmcli.models.pairwise.ising import Ising
-from rbmcli.models.pairwise.sampling import IsingPath
+from rbmcli.models.pairwise.sampling import IsingPath, spin_couplings
 
 # Log weights this close are equal but for rounding, and Metropolis always accepts a tie.
 _TIE = 1e-11
 
 
+def audit_ising(ising: Ising, method: Method, seed: int) -> dict[str, Any]:
+    report = audit(ising_subject(ising, method, seed))
+    if method.name == "metropolis":
+        report["fixed_order_ergodic"] = fixed_order_metropolis(ising).ergodic
+    return report
+
+
 def ising_subject(ising: Ising, method: Method, seed: int) -> Subject:
     log_weights = _log_weights(ising)
     if method.name == "metropolis":
-        return metropolis_subject(ising.couplings(), log_weights, method, seed)
+        return metropolis_subject(spin_couplings(ising), log_weights, method, seed)
     path = IsingPath(ising)
 
     def sweep(bits: Floats, numbers: range) -> Floats:

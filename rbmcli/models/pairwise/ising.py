@@ -1,20 +1,27 @@
-"""A network as a Boltzmann machine: only its energy, E(s) = −½ Σ wᵢⱼ sᵢ sⱼ + Σ θᵢ sᵢ."""
+"""A network of pairwise weights: E(s) = −½ Σ wᵢⱼ sᵢ sⱼ + Σ θᵢ sᵢ, with s = ±1."""
 
 from dataclasses import asdict, dataclass
-from typing import TYPE_CHECKING, Any, ClassVar, Self
+from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 
-from rbmcli.core.arrays import Array, Floats, nested, section
+from rbmcli.backends import cpu
+from rbmcli.core.arrays import Array, Floats, nested
 from rbmcli.core.errors import RbmError
 from rbmcli.core.stored import require_type, stored_floats, stored_integers
+from rbmcli.models.memory.couplings import (
+    ExactCouplings,
+    arbitrary_couplings,
+    hebbian_couplings,
+    real_couplings,
+)
+from rbmcli.models.memory.memories import Memories
+from rbmcli.models.memory.network import Dynamics, Ending, Network, Probes
+from rbmcli.models.memory.rules import RULES
 
-if TYPE_CHECKING:
-    from rbmcli.backends.cpu.ising.spins import Couplings
-
-
-class NoWeightsError(RbmError):
-    """The model is sound, but is a dense memory."""
+_ROWS_AT_ONCE = 1024
+_CSR = ("data", "indices", "indptr")
 
 
 @dataclass(frozen=True)
@@ -30,23 +37,25 @@ class Objective:
 
 
 @dataclass(frozen=True, eq=False)
-class Ising:
-    """It loads from any Hopfield model file that has weights, whatever patterns it holds."""
+class Ising(Network):
+    """A stored memory has `memories`, an imported problem an `objective`, and a fit neither."""
 
     weights: Any  # float64 and symmetric with a zero diagonal: an array, or a SciPy CSR array
     thresholds: Floats
     objective: Objective | None = None
-    kind: ClassVar[str] = "hopfield"
+    memories: Memories | None = None
 
     def __post_init__(self) -> None:
         if self.thresholds.ndim != 1 or self.weights.shape != (self.units, self.units):
             raise RbmError("the weights and thresholds differ in size.")
+        if self.memories and self.memories.units != self.units:
+            raise RbmError("the weights, thresholds and patterns differ in size.")
         if self.weights.diagonal().any() or (self.weights != self.weights.T).sum():
             raise RbmError("the weights must be symmetric, with a zero diagonal.")
 
     @property
-    def units(self) -> int:
-        return self.thresholds.size
+    def sweep_work(self) -> int:
+        return int(self.weights.size)
 
     @property
     def is_sparse(self) -> bool:
@@ -56,33 +65,69 @@ class Ising:
         return np.asarray(spins.astype(np.float64) @ self.weights - self.thresholds)
 
     def energy(self, spins: Array) -> Floats:
-        """One for each row of ±1."""
+        """One for each row of ±1, from the weights as they are."""
         return np.asarray((spins * (self.thresholds - self.fields(spins))).sum(axis=1) / 2 + 0.0)
 
     def at_temperature(self, temperature: float) -> Self:
+        """Only the distribution: patterns and an objective belong to the original scale."""
         return type(self)(self.weights / temperature, self.thresholds / temperature)
 
-    def couplings(self) -> "Couplings":
-        from rbmcli.backends.cpu.ising.spins import Couplings
+    @cached_property
+    def couplings(self) -> ExactCouplings:
+        if not self.memories:
+            return arbitrary_couplings(self.weights, self.thresholds)
+        if self.memories.rule == "hebb":
+            return hebbian_couplings(self.weights, self.thresholds, self.memories.patterns)
+        return real_couplings(self.weights, self.thresholds, RULES[self.memories.rule].tolerance)
 
-        weights, first = self.weights, np.zeros(self.units, np.int64)
-        if self.is_sparse:
-            starts, values, columns = weights.indptr, weights.data, weights.indices
-        else:
-            starts, values, columns = (
-                np.arange(self.units + 1) * self.units,
-                weights.ravel(),
-                first[:0],
-            )
-        return Couplings(
-            starts.astype(np.int64),
-            values.astype(np.float32),
-            columns.astype(np.int32),
-            first,
-            self.thresholds.astype(np.float32),
-        )
+    @cached_property
+    def updates(self) -> "cpu.PairwiseUpdates":
+        exact = self.couplings
+        bounds = exact.off_below, exact.on_above
+        return cpu.PairwiseUpdates(exact.matrix, exact.scale, self.thresholds, bounds, exact.fields)
+
+    def recall_energy(self, states: Array) -> Floats:
+        """A memory's comes from its exact couplings, as its updates do."""
+        if not self.memories:
+            return self.energy(states)
+        return self._exact_energy(states, self.couplings.fields(states))
+
+    def _exact_energy(self, states: Array, fields: Array) -> Floats:
+        energies: Floats = (states * fields).sum(axis=1, dtype=np.float64)
+        energies /= -2 * self.couplings.scale
+        if self.thresholds.any():
+            energies += (states * self.thresholds).sum(axis=1)
+        return energies + 0.0  # Turns −0 into 0.
+
+    def settle(self, probes: Probes, dynamics: Dynamics, trace: bool) -> Ending:
+        """The usual case has a faster route: every flip lowers the energy, so nothing cycles."""
+        if not self.memories or dynamics.update == "sync" or dynamics.temperature or trace:
+            return super().settle(probes, dynamics, trace)
+        states, clamped, key, first_row = probes
+        fields = self.couplings.starting_fields(states)
+        visits = {"shuffled": dynamics.is_shuffled, "key": key, "first_row": first_row}
+        sweeps, fixed = self.updates.descend(states, clamped, fields, dynamics.max_sweeps, **visits)
+        status, energy = np.where(fixed, "converged", "limit"), self._exact_energy(states, fields)
+        return Ending(status, sweeps, energy, np.full(len(states), None))
+
+    def leanings(self, states: Array) -> Array:
+        exact, fields = self.couplings, self.couplings.fields(states)
+        return (fields > exact.on_above).astype(np.int8) - (fields < exact.off_below)
+
+    def stable_patterns(self) -> Array:
+        assert self.memories
+        patterns = self.memories.patterns
+        blocks = np.split(patterns, range(_ROWS_AT_ONCE, len(patterns), _ROWS_AT_ONCE))
+        return np.concatenate([(self.couplings.updated(rows) == rows).all(1) for rows in blocks])
+
+    def isolated_units(self) -> Array:
+        assert self.memories
+        return np.asarray(np.abs(self.weights).max(axis=1) <= RULES[self.memories.rule].tolerance)
 
     def to_parts(self) -> tuple[dict[str, Array], dict[str, Any]]:
+        if self.memories:
+            arrays, settings = self.memories.to_parts()
+            return {"weights": self.weights, "thresholds": self.thresholds, **arrays}, settings
         arrays = {"thresholds": self.thresholds, "patterns": np.zeros((0, self.units), np.int8)}
         if self.is_sparse:
             arrays |= nested("weights", {name: getattr(self.weights, name) for name in _CSR})
@@ -97,18 +142,13 @@ class Ising:
         if objective:
             require_type(str, "the objective", objective.name)
             require_type(int | float, "the objective", objective.scale, objective.offset)
+        memories = None if settings["rule"] is None else Memories.from_parts(arrays, settings)
         thresholds = stored_floats(arrays, "thresholds", 1).astype(np.float64)
-        if "weights" in arrays:
+        if memories or "weights" in arrays:
             weights = stored_floats(arrays, "weights", 2).astype(np.float64, copy=False)
-            return cls(weights, thresholds, objective)
-        if not section("weights", arrays):
-            raise NoWeightsError(
-                "it is a dense memory, which has no pairwise weights to work with."
-            )
-        return cls(_checked_csr(arrays, thresholds.size), thresholds, objective)
-
-
-_CSR = ("data", "indices", "indptr")
+        else:
+            weights = _checked_csr(arrays, thresholds.size)
+        return cls(weights, thresholds, objective, memories)
 
 
 def _checked_csr(arrays: dict[str, Array], units: int) -> Any:

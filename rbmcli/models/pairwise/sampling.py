@@ -6,6 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from rbmcli.backends.cpu.ising import heat_bath
+from rbmcli.backends.cpu.ising.spins import Couplings
 from rbmcli.backends.cpu.layout import aligned_zeros, whole_panels
 from rbmcli.backends.cpu.simd import PANEL
 from rbmcli.core.arrays import Array, Floats
@@ -137,7 +138,7 @@ def _metropolis_sampler(
 ) -> Sampler:
     from rbmcli.backends.cpu.ising.chains import MetropolisChains
 
-    couplings = ising.couplings()
+    couplings = spin_couplings(ising)
 
     def start(numbers: range) -> Chains:
         if (bits := first_rows(numbers)) is None:
@@ -183,3 +184,22 @@ def _mean_field(ising: Ising, bits: Floats) -> Modes:
     on = (1 + means) / 2
     log_masses = (entr(on) + entr(1 - on)).sum(axis=1) - ising.energy(means)
     return Modes(on.astype(np.float32), log_masses, (means > 0).astype(np.float32))
+
+
+def spin_couplings(ising: Ising) -> Couplings:
+    weights, first = ising.weights, np.zeros(ising.units, np.int64)
+    if ising.is_sparse:
+        starts, values, columns = weights.indptr, weights.data, weights.indices
+    else:
+        starts, values, columns = (
+            np.arange(ising.units + 1) * ising.units,
+            weights.ravel(),
+            first[:0],
+        )
+    return Couplings(
+        starts.astype(np.int64),
+        values.astype(np.float32),
+        columns.astype(np.int32),
+        first,
+        ising.thresholds.astype(np.float32),
+    )

@@ -10,8 +10,11 @@ from scipy.sparse import csr_array
 from scipy.special import logsumexp, softmax
 
 from rbmcli.core.errors import RbmError
-from rbmcli.models.memory.memories import RULES, Problem, learn_memory
-from rbmcli.models.memory.recall import Dynamics, recall
+from rbmcli.models.memory.learning import learn_memory
+from rbmcli.models.memory.network import Dynamics
+from rbmcli.models.memory.recall import recall
+from rbmcli.models.memory.rules import RULES
+from rbmcli.models.pairwise.ising import Ising
 from tests.reference import all_states
 from tests.statistics import bits_fit
 
@@ -30,7 +33,7 @@ def network_of(kind, seed, count, units):
         return learn_memory(spins(seed, count, units), kind, thresholds=thresholds)
     upper = np.triu(random.integers(-2, 3, (units, units)), 1) / units
     weights = upper + upper.T
-    return Problem(csr_array(weights) if kind == "sparse problem" else weights, thresholds)
+    return Ising(csr_array(weights) if kind == "sparse problem" else weights, thresholds)
 
 
 def energy(network, states):
@@ -38,8 +41,8 @@ def energy(network, states):
     linear = states @ network.thresholds
     if hasattr(network, "weights"):
         return linear - (states @ network.weights * states).sum(axis=1) / 2
-    overlaps, units = states @ network.patterns.T, network.units
-    if network.rule == "exponential":
+    overlaps, units = states @ network.memories.patterns.T, network.units
+    if network.memories.rule == "exponential":
         return linear - logsumexp(network.beta * overlaps, axis=1) / network.beta
     return linear - units / network.degree * ((overlaps / units) ** network.degree).sum(axis=1)
 
@@ -160,7 +163,7 @@ def test_unknown_bits_are_inferred_whatever_stands_in_for_them(rule):
 
 
 def test_one_known_spin_decides_a_whole_chain():
-    chain = Problem(csr_array(np.eye(30, k=1) + np.eye(30, k=-1)), np.zeros(30))
+    chain = Ising(csr_array(np.eye(30, k=1) + np.eye(30, k=-1)), np.zeros(30))
     result = recall(chain, np.ones((1, 30)), Dynamics(), unknown=np.arange(30)[None] > 0)
     assert (result.state == 1).all()
 

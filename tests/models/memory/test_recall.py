@@ -9,8 +9,11 @@ from hypothesis import strategies as st
 
 from rbmcli.core import workers
 from rbmcli.core.errors import RbmError
-from rbmcli.models.memory.network import Network
-from rbmcli.models.memory.recall import Dynamics, Recall, recall
+from rbmcli.models.memory.learning import learn_memory
+from rbmcli.models.memory.memories import Memories
+from rbmcli.models.memory.network import Dynamics
+from rbmcli.models.memory.recall import Recall, recall
+from rbmcli.models.pairwise.ising import Ising
 from tests import reference_hopfield as reference
 
 FIXED = Dynamics(order="fixed")
@@ -23,7 +26,7 @@ def spins(seed, *shape):
 
 def assert_matches_reference(network, weights, thresholds, probes, dynamics, clamped=None):
     result = recall(network, probes, dynamics, clamped=clamped)
-    tolerance = 0 if network.rule == "hebb" else 1e-9
+    tolerance = 0 if network.memories.rule == "hebb" else 1e-9
     for row, probe in enumerate(probes):
         held = () if clamped is None else np.flatnonzero(clamped[row]).tolist()
         state, status, sweeps = reference.recall(
@@ -48,7 +51,7 @@ def test_hebb_equals_the_exact_reference(update, units, count):
     # Halves of 1/N: the whole ones can tie, and the others fall between two sums.
     halves = np.random.default_rng(3).integers(-6, 7, units)
     thresholds = [Fraction(int(half), 2 * units) for half in halves]
-    network = Network.storing(patterns, "hebb", [float(level) for level in thresholds])
+    network = learn_memory(patterns, "hebb", [float(level) for level in thresholds])
     dynamics = Dynamics(update, "fixed")
     assert_matches_reference(network, reference.hebb(patterns), thresholds, probes, dynamics)
 
@@ -58,7 +61,7 @@ def test_hebb_equals_the_exact_reference(update, units, count):
 def test_projection_equals_the_float64_reference(update, units, count):
     patterns, probes = spins(4, count, units), spins(5, 8, units)
     thresholds = np.random.default_rng(6).normal(0, 0.1, units)
-    network = Network.storing(patterns, "projection", thresholds)
+    network = learn_memory(patterns, "projection", thresholds)
     weights = reference.projection(patterns)
     assert_matches_reference(network, weights, thresholds, probes, Dynamics(update, "fixed"))
 
@@ -66,7 +69,7 @@ def test_projection_equals_the_float64_reference(update, units, count):
 @UPDATES
 def test_clamped_units_never_change(update):
     patterns, probes, clamped = spins(7, 3, 21), spins(8, 6, 21), spins(9, 6, 21) > 0
-    network, weights = Network.storing(patterns, "hebb"), reference.hebb(patterns)
+    network, weights = learn_memory(patterns, "hebb"), reference.hebb(patterns)
     dynamics = Dynamics(update, "fixed")
     result = assert_matches_reference(network, weights, [0] * 21, probes, dynamics, clamped)
     assert (result.state == probes)[clamped].all()
@@ -74,7 +77,7 @@ def test_clamped_units_never_change(update):
 
 @pytest.mark.parametrize("rule", ["hebb", "projection"])
 def test_clamped_units_resist_any_threshold(rule):
-    network = Network.storing(spins(7, 3, 21), rule, 1e300 * spins(8, 21))
+    network = learn_memory(spins(7, 3, 21), rule, 1e300 * spins(8, 21))
     probes, clamped = spins(9, 6, 21), spins(10, 6, 21) > 0
     result = recall(network, probes, Dynamics(), clamped=clamped)
     assert (result.state == np.where(clamped, probes, -np.sign(network.thresholds))).all()
@@ -84,7 +87,7 @@ def test_clamped_units_resist_any_threshold(rule):
 @UPDATES
 def test_the_sweep_limit_is_reported_only_if_the_state_would_still_change(update):
     patterns, probes = spins(10, 3, 20), spins(11, 20, 20)
-    network, weights = Network.storing(patterns, "hebb"), reference.hebb(patterns)
+    network, weights = learn_memory(patterns, "hebb"), reference.hebb(patterns)
     dynamics = Dynamics(update, "fixed", max_sweeps=1)
     result = assert_matches_reference(network, weights, [0] * 20, probes, dynamics)
     assert {"limit", "converged"} <= set(result.status)
@@ -94,9 +97,9 @@ def test_the_sweep_limit_is_reported_only_if_the_state_would_still_change(update
 @UPDATES
 def test_a_tied_unit_keeps_its_state(rule, update):
     # The first unit agrees with each other unit in one pattern and differs in the other.
-    network = Network.storing([[1, 1, 1, -1, 1], [-1, 1, 1, -1, 1]], rule)
-    result = recall(network, network.patterns, Dynamics(update))
-    assert (result.state == network.patterns).all()
+    network = learn_memory([[1, 1, 1, -1, 1], [-1, 1, 1, -1, 1]], rule)
+    result = recall(network, network.memories.patterns, Dynamics(update))
+    assert (result.state == network.memories.patterns).all()
     assert result.sweeps.tolist() == [0, 0]
 
 
@@ -104,7 +107,7 @@ def test_a_tied_unit_keeps_its_state(rule, update):
 @pytest.mark.parametrize(("threshold", "others_on"), [(0.07, 53), (0.29, 64), (-0.57, 21)])
 def test_a_decimal_threshold_ties_with_its_sum(spin, threshold, others_on):
     assert threshold * 100 != 2 * others_on - 99 == round(threshold * 100)
-    network = Network.storing(np.ones((1, 100)), "hebb", threshold)
+    network = learn_memory(np.ones((1, 100)), "hebb", threshold)
     probe = [[spin] + [1] * others_on + [-1] * (99 - others_on)]
     result = recall(network, probe, FIXED, clamped=np.arange(100) > 0)
     assert result.state[0, 0] == spin
@@ -113,7 +116,7 @@ def test_a_decimal_threshold_ties_with_its_sum(spin, threshold, others_on):
 @pytest.mark.parametrize(("copies", "kind"), [(2047, "int16"), (2048, "int32")])
 def test_sums_at_the_edge_of_their_type_do_not_overflow(copies, kind):
     pattern = spins(12, 1, 17)
-    network = Network.storing(np.repeat(pattern, copies, axis=0), "hebb")
+    network = learn_memory(np.repeat(pattern, copies, axis=0), "hebb")
     assert network.couplings.matrix.dtype == kind
     weights = [[copies * weight for weight in row] for row in reference.hebb(pattern)]
     assert_matches_reference(network, weights, [0] * 17, spins(13, 6, 17), FIXED)
@@ -123,19 +126,19 @@ def test_sums_at_the_edge_of_their_type_do_not_overflow(copies, kind):
 def test_sums_too_large_for_float32_stay_exact(copies):
     patterns = spins(14, 9, 13)
     weights = [[copies * weight for weight in row] for row in reference.hebb(patterns)]
-    network = Network(np.array(weights, float), np.zeros(13), patterns, "hebb")
+    network = Ising(np.array(weights, float), np.zeros(13), memories=Memories(patterns, "hebb"))
     assert_matches_reference(network, weights, [0] * 13, spins(15, 6, 13), FIXED)
 
 
 @pytest.mark.parametrize("rule", ["hebb", "projection"])
 @pytest.mark.parametrize("threshold", [1e6, -1e300])
 def test_a_huge_threshold_decides_every_unit(rule, threshold):
-    network = Network.storing(spins(16, 2, 9), rule, threshold)
+    network = learn_memory(spins(16, 2, 9), rule, threshold)
     assert (recall(network, spins(17, 5, 9), FIXED).state == -np.sign(threshold)).all()
 
 
 def test_synchronous_updates_report_a_two_cycle_where_asynchronous_ones_settle():
-    network = Network.storing([[1, 1]], "hebb")
+    network = learn_memory([[1, 1]], "hebb")
     assert recall(network, [[1, -1]], Dynamics("sync")).status.tolist() == ["cycle"]
     assert recall(network, [[1, -1]], Dynamics("async")).status.tolist() == ["converged"]
 
@@ -146,7 +149,7 @@ def test_random_order_is_uniform_and_fresh_for_each_sweep():
     weights = reference.hebb(patterns)
     orders = list(itertools.permutations(range(5)))
     exact = Counter({tuple(probe): 1.0})
-    network = Network.storing(patterns, "hebb", [float(level) for level in thresholds])
+    network = learn_memory(patterns, "hebb", [float(level) for level in thresholds])
     for sweeps in (1, 2):
         before, exact = exact, Counter()
         for (state, chance), order in itertools.product(before.items(), orders):
@@ -165,9 +168,9 @@ def test_sweeps_never_raise_the_energy_and_end_at_a_fixed_point(seed, units, cou
     thresholds = np.random.default_rng(seed).integers(-3, 4, units) / units
     probes = spins(seed + 1, 10, units)
     for rule in ("hebb", "projection"):
-        network = Network.storing(spins(seed, count, units), rule, thresholds)
+        network = learn_memory(spins(seed, count, units), rule, thresholds)
         results = [recall(network, probes, Dynamics(max_sweeps=n), seed) for n in (1, 2, 100)]
-        energies = [network.energy(probes), *(result.energy for result in results)]
+        energies = [network.recall_energy(probes), *(result.energy for result in results)]
         assert (np.diff(energies, axis=0) <= 0).all()
         assert (results[-1].status == "converged").all()
         assert (network.couplings.updated(results[-1].state) == results[-1].state).all()
@@ -176,7 +179,7 @@ def test_sweeps_never_raise_the_energy_and_end_at_a_fixed_point(seed, units, cou
 @pytest.mark.parametrize("rule", ["hebb", "projection"])
 @UPDATES
 def test_threads_batches_and_call_lengths_change_nothing(rule, update, with_threads, monkeypatch):
-    network = Network.storing(spins(18, 12, 75), rule, 0.02)
+    network = learn_memory(spins(18, 12, 75), rule, 0.02)
     probes, dynamics = spins(19, 600, 75), Dynamics(update)
     whole = with_threads(1, lambda: recall(network, probes, dynamics, 5))
     assert_same(whole, with_threads(2, lambda: recall(network, probes, dynamics, 5)))
@@ -186,13 +189,13 @@ def test_threads_batches_and_call_lengths_change_nothing(rule, update, with_thre
 
 
 def test_the_seed_chooses_the_order():
-    network, probes = Network.storing(spins(20, 12, 75), "hebb"), spins(21, 20, 75)
+    network, probes = learn_memory(spins(20, 12, 75), "hebb"), spins(21, 20, 75)
     first, second = (recall(network, probes, Dynamics(), seed).state for seed in (1, 2))
     assert (first != second).any()
 
 
 def test_no_probes_give_no_results():
-    result = recall(Network.storing([[1, -1]]), np.empty((0, 2)), Dynamics())
+    result = recall(learn_memory([[1, -1]]), np.empty((0, 2)), Dynamics())
     assert [len(column) for column in result] == [0] * 8
 
 
@@ -201,7 +204,7 @@ def test_no_probes_give_no_results():
 )
 def test_bad_probes_are_refused(probes, cause):
     with pytest.raises(RbmError, match=cause):
-        recall(Network.storing([[1, -1]]), probes, Dynamics())
+        recall(learn_memory([[1, -1]]), probes, Dynamics())
 
 
 @pytest.mark.parametrize("setting", [{"update": "x"}, {"order": "x"}, {"max_sweeps": 0}])

@@ -4,7 +4,15 @@ import numpy as np
 from numpy import uint64 as u64
 
 from rbmcli.backends.cpu.jit import helper, inlined, kernel
-from rbmcli.core.arrays import Array
+from rbmcli.backends.cpu.recall.packing import pack, pack_by_word
+from rbmcli.core.arrays import Array, Integers
+
+
+def agreements(states: Array, patterns: Array) -> Integers:
+    """Σ sᵢξᵢ, for each state and pattern."""
+    differences = np.empty((len(states), len(patterns)), np.int64)
+    count_differences(pack_by_word(patterns), pack(states), differences)
+    return np.asarray(states.shape[1] - 2 * differences)
 
 
 @kernel

@@ -18,7 +18,7 @@ class Wiring(NamedTuple):
     largest: Any  # no field is larger in size
 
 
-class Probes(NamedTuple):
+class Descent(NamedTuple):
     """A row for each probe. All but `clamped` are updated in place."""
 
     states: Array  # int8, ±1
@@ -48,21 +48,21 @@ class _Probe(NamedTuple):
 # One kernel for each number type, since a cached kernel may have only one signature.
 @kernel
 def _settle_int16(
-    wiring: Wiring, probes: Probes, visits: Visits, last_sweep: int, order: Array, bounds: Array
+    wiring: Wiring, probes: Descent, visits: Visits, last_sweep: int, order: Array, bounds: Array
 ) -> None:
     _settle(wiring, probes, visits, last_sweep, order, bounds)
 
 
 @kernel
 def _settle_int32(
-    wiring: Wiring, probes: Probes, visits: Visits, last_sweep: int, order: Array, bounds: Array
+    wiring: Wiring, probes: Descent, visits: Visits, last_sweep: int, order: Array, bounds: Array
 ) -> None:
     _settle(wiring, probes, visits, last_sweep, order, bounds)
 
 
 @kernel
 def _settle_float64(
-    wiring: Wiring, probes: Probes, visits: Visits, last_sweep: int, order: Array, bounds: Array
+    wiring: Wiring, probes: Descent, visits: Visits, last_sweep: int, order: Array, bounds: Array
 ) -> None:
     _settle(wiring, probes, visits, last_sweep, order, bounds)
 
@@ -70,7 +70,7 @@ def _settle_float64(
 _KERNELS = {"int16": _settle_int16, "int32": _settle_int32, "float64": _settle_float64}
 
 
-def settle(wiring: Wiring, probes: Probes, visits: Visits, last_sweep: int) -> None:
+def settle(wiring: Wiring, probes: Descent, visits: Visits, last_sweep: int) -> None:
     """Sweep each probe until it is a fixed point, or has made `last_sweep` sweeps in all."""
     units, kind = len(wiring.couplings), wiring.couplings.dtype
     order, bounds = np.empty(units, np.uint32), np.empty((2, units), kind)
@@ -79,7 +79,7 @@ def settle(wiring: Wiring, probes: Probes, visits: Visits, last_sweep: int) -> N
 
 @inlined
 def _settle(
-    wiring: Wiring, probes: Probes, visits: Visits, last_sweep: int, order: Array, bounds: Array
+    wiring: Wiring, probes: Descent, visits: Visits, last_sweep: int, order: Array, bounds: Array
 ) -> None:
     for row in range(len(probes.states)):
         probe = _Probe(probes.states[row], probes.fields[row], bounds[0], bounds[1])

@@ -41,7 +41,7 @@ class Pairs(NamedTuple):
     on_above: Floats
 
 
-class Packed(NamedTuple):
+class PackedMemory(NamedTuple):
     """A dense memory."""
 
     words: Array  # uint64, words × patterns
@@ -68,7 +68,9 @@ def sweep_pairs(pairs: Pairs, rows: Rows, all_fields: Floats, sweep: Sweep) -> N
 
 
 @kernel
-def sweep_packed(memory: Packed, rows: Rows, all_bits: Array, sweep: Sweep, one_flip: bool) -> None:
+def sweep_packed(
+    memory: PackedMemory, rows: Rows, all_bits: Array, sweep: Sweep, one_flip: bool
+) -> None:
     """`all_bits` is the states, packed. `one_flip` stops a row as soon as it proves unstable."""
     order: Array = np.empty(len(memory.thresholds), np.uint32)
     listed = np.empty(memory.words.shape[1], np.int64)
@@ -133,7 +135,7 @@ def _add_row(pairs: Pairs, unit: int, change: float, fields: Floats) -> None:
 
 
 @helper
-def _shortlist(memory: Packed, bits: Array, listed: Array, distances: Array) -> int:
+def _shortlist(memory: PackedMemory, bits: Array, listed: Array, distances: Array) -> int:
     """List the patterns that can matter within the next few flips, with their distances."""
     distances_from(memory.words, bits, distances)
     limit, count = _least(distances) + memory.reach + 2 * _FLIPS_A_SHORTLIST, 0
@@ -146,7 +148,7 @@ def _shortlist(memory: Packed, bits: Array, listed: Array, distances: Array) -> 
 
 @inlined
 def _field(
-    memory: Packed, listed: Array, distances: Array, unit: int, spin: int
+    memory: PackedMemory, listed: Array, distances: Array, unit: int, spin: int
 ) -> tuple[float, float]:
     """Half the fall in energy as the unit goes from −1 to +1, and the width of a tie."""
     base = _least(distances) - 1 if memory.beta > 0 else 0
@@ -173,5 +175,5 @@ def _least(distances: Array) -> int:
 
 
 @inlined
-def _bit(memory: Packed, pattern: int, unit: int) -> np.int64:
+def _bit(memory: PackedMemory, pattern: int, unit: int) -> np.int64:
     return np.int64((memory.words[unit // 64, pattern] >> u64(unit % 64)) & u64(1))

@@ -1,0 +1,51 @@
+"""The network that a rule builds from patterns."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rbmcli.core.arrays import Floats
+from rbmcli.core.errors import RbmError
+from rbmcli.core.limits import require_memory, require_weights
+from rbmcli.models.memory.dense import DenseMemory
+from rbmcli.models.memory.memories import Memories, as_patterns
+from rbmcli.models.memory.network import Network
+from rbmcli.models.memory.rules import RULES, rule_named
+from rbmcli.models.pairwise.ising import Ising
+
+
+def learn_memory(
+    patterns: ArrayLike,
+    rule: str = "projection",
+    thresholds: ArrayLike = 0.0,
+    names: Sequence[str] | None = None,
+    **parameters: Any,
+) -> Network:
+    """Store rows of ±1. A parameter (margin, degree or beta) that is None takes its default."""
+    chosen = rule_named(rule)
+    given = {name: value for name, value in parameters.items() if value is not None}
+    owners = {name: owner for owner, each in RULES.items() for name in each.defaults}
+    for name in given:
+        if owners[name] != rule:
+            raise RbmError(f"--{name} belongs to --rule {owners[name]}, and the rule is {rule}.")
+    spins, labels = as_patterns(patterns), None if names is None else tuple(names)
+    memories = Memories(spins, rule, labels, chosen.defaults | given)
+    levels = _as_thresholds(thresholds, memories.units)
+    if chosen.weights is None:
+        return DenseMemory(levels, memories)
+    require_weights(memories.units, memories.units, 24, "Use fewer units, or --rule exponential.")
+    require_memory(8 * spins.size, f"{len(spins):,} patterns", "Store fewer.")
+    return Ising(chosen.weights(spins, **memories.parameters), levels, memories=memories)
+
+
+def _as_thresholds(thresholds: ArrayLike, units: int) -> Floats:
+    levels = np.asarray(thresholds, np.float64)
+    if levels.ndim > 0 and levels.size != units:
+        raise RbmError(f"there are {levels.size} thresholds for {units} units. Give one a unit.")
+    with np.errstate(over="ignore"):
+        levels = np.full(units, levels.ravel())
+        if not np.isfinite(np.abs(levels).sum()):
+            raise RbmError("thresholds must be finite numbers, with a finite sum.")
+    return levels
