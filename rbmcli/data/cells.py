@@ -1,11 +1,12 @@
 """What one cell of text means."""
 
 import math
+from collections.abc import Callable
 from functools import lru_cache
 
 import numpy as np
 
-from rbmcli.core.arrays import Array, Floats
+from rbmcli.core.arrays import Array
 from rbmcli.core.text_safety import from_cell
 
 WORDS = {"true": 1.0, "false": 0.0, "yes": 1.0, "no": 0.0}
@@ -37,16 +38,17 @@ def is_text(cell: str, missing: str | None = None) -> bool:
 def numbers(cells: Array, missing: str | None) -> Array:
     """A chunk's cells as numbers, by the rules of `number`."""
     if cells.dtype == object:
-        return _parsed(cells, missing)
+        return map_texts(lambda cell: number(cell, missing), cells, float)
     if missing is not None and math.isfinite(marker := number(missing)):
         return np.where(cells == marker, np.nan, cells)
     return cells
 
 
-def _parsed(cells: Array, missing: str | None) -> Floats:
+def map_texts(function: Callable[[str], float], cells: Array, dtype: type) -> Array:
+    """The function is called once for each different text."""
     texts = cells.ravel().tolist()
-    values = {text: number(text, missing) for text in set(texts)}
-    return np.fromiter(map(values.__getitem__, texts), float, len(texts)).reshape(cells.shape)
+    values = {text: function(text) for text in set(texts)}
+    return np.fromiter(map(values.__getitem__, texts), dtype, len(texts)).reshape(cells.shape)
 
 
 def text(cell: object) -> str:

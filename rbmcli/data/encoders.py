@@ -3,6 +3,7 @@
 import logging
 import math
 from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -38,7 +39,7 @@ def block_encoder(block: Block, rescale: bool = False) -> BlockEncoder:
     if isinstance(block, Categories):
         return _OneHotEncoder(block.categories)
     assert isinstance(block, Numbers)
-    return _NumberEncoder(block)
+    return partial(_standardised, np.array(block.means), np.array(block.scales))
 
 
 class BitEncoder:
@@ -90,19 +91,13 @@ class _GreyEncoder:
         return self._top or self._block.top
 
 
-class _NumberEncoder:
-    def __init__(self, block: Numbers) -> None:
-        self._means, self._scales = np.array(block.means), np.array(block.scales)
-
-    def __call__(self, raw: Array, missing: str | None) -> Floats:
-        numbers = cells.numbers(raw, missing)
-        _require_numbers(numbers)
-        if (far := abs(numbers - self._means) / _FARTHEST > self._scales).any():
-            raise BadCells(
-                far, "is too far from the model's numbers. Correct it, or see --missing."
-            )
-        values: Floats = ((numbers - self._means) / self._scales).astype(np.float32, order="C")
-        return values
+def _standardised(means: Floats, scales: Floats, raw: Array, missing: str | None) -> Floats:
+    numbers = cells.numbers(raw, missing)
+    _require_numbers(numbers)
+    if (far := abs(numbers - means) / _FARTHEST > scales).any():
+        raise BadCells(far, "is too far from the model's numbers. Correct it, or see --missing.")
+    values: Floats = ((numbers - means) / scales).astype(np.float32, order="C")
+    return values
 
 
 def _require_numbers(numbers: Array) -> None:
@@ -130,13 +125,11 @@ class _OneHotEncoder:
         return values.reshape(len(raw), -1)
 
     def _codes(self, raw: Array, missing: str | None) -> Integers:
-        if raw.dtype != object:
-            distinct, inverse = np.unique(raw, return_inverse=True)
-            table = np.array([self._code(cell, missing) for cell in distinct])
-            return table[inverse].reshape(raw.shape)
-        texts = raw.ravel().tolist()
-        codes = {text: self._code(text, missing) for text in set(texts)}
-        return np.fromiter(map(codes.__getitem__, texts), np.int64, len(texts)).reshape(raw.shape)
+        if raw.dtype == object:
+            return cells.map_texts(partial(self._code, missing=missing), raw, np.int64)
+        distinct, inverse = np.unique(raw, return_inverse=True)
+        table = np.array([self._code(cell, missing) for cell in distinct])
+        return table[inverse].reshape(raw.shape)
 
     def _code(self, cell: object, missing: str | None) -> int:
         name = cells.text(cell)

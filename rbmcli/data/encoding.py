@@ -2,7 +2,6 @@
 
 import shlex
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
@@ -72,18 +71,18 @@ class TableEncoder:
         return tuple((header and header[c]) or f"column_{c + 1}" for c in self._kept)
 
     def batches(self) -> Iterator[Batch]:
+        # A chunk of categories is many times larger as units, so it is encoded a batch at a time.
+        grows = self._given and self._given.units - self._given.label_units != len(self.columns)
         start = 0
-        for whole in self._table.chunks:
-            for chunk in self._pieces(whole):
-                values, kept = (
-                    self.values(chunk),
-                    columns.kept_cells(chunk, self._options, self._kept),
-                )
-                for first in range(0, len(values), BATCH_ROWS):
-                    part = slice(first, first + BATCH_ROWS)
-                    names = chunk.names and chunk.names[part]
-                    yield Batch(start + first, values[part], names, kept and kept[part])
-                start += len(values)
+        for chunk in self._table.chunks:
+            whole = None if grows else self.values(chunk)
+            for first in range(0, len(chunk.cells), BATCH_ROWS):
+                rows = slice(first, first + BATCH_ROWS)
+                part = chunk.take(rows)
+                values = self.values(part) if whole is None else whole[rows]
+                kept = columns.kept_cells(part, self._options, self._kept)
+                yield Batch(start + first, values, part.names, kept)
+            start += len(chunk.cells)
         if start == 0:
             raise no_rows(self._table.name)
 
@@ -98,16 +97,6 @@ class TableEncoder:
                 label = block_encoder(coding.blocks[-1])
                 parts.append(self._encoded(chunk, label, [self.label_column], True))
         return parts[0] if len(parts) == 1 else np.hstack(parts)
-
-    def _pieces(self, chunk: Chunk) -> Iterator[Chunk]:
-        """A chunk of categories is many times larger as units, so it is taken a batch at a time."""
-        if self._given is None or self._given.units - self._given.label_units == len(self.columns):
-            yield chunk
-            return
-        for first in range(0, len(chunk.cells), BATCH_ROWS):
-            part = slice(first, first + BATCH_ROWS)
-            names = chunk.names and chunk.names[part]
-            yield replace(chunk, cells=chunk.cells[part], places=chunk.places[part], names=names)
 
     def _encoded(self, chunk: Chunk, encode: BlockEncoder, wanted: list[int], gaps: bool) -> Floats:
         try:
@@ -171,6 +160,30 @@ def read_cells(table: Table, chunk: Chunk, wanted: list[int], missing: str | Non
     """The wanted columns as numbers."""
     _check_margins(table, chunk, wanted, missing)
     return cells.numbers(picked(chunk, wanted), missing)
+
+
+def finite_cells(
+    table: Table, chunk: Chunk, wanted: list[int], missing: str | None, remedy: str = ""
+) -> Floats:
+    numbers = read_cells(table, chunk, wanted, missing).astype(np.float64)
+    if not (finite := np.isfinite(numbers)).all():
+        row, position = np.argwhere(~finite)[0]
+        value = quoted(cells.text(chunk.cells[row, wanted[position]]))
+        where = table.locate(chunk, row, wanted[position])
+        raise RbmError(f"{where}: {value} is not a finite number. {remedy}".rstrip())
+    return numbers
+
+
+def joined(table: Table) -> Chunk:
+    """All the rows as one chunk."""
+    if not (chunks := list(table.chunks)):
+        raise no_rows(table.name)
+    parts = [chunk.cells for chunk in chunks]
+    if any(part.dtype == object for part in parts):  # A text file's may be digits or texts.
+        parts = [
+            part if part.dtype == object else part.astype(str).astype(object) for part in parts
+        ]
+    return Chunk(np.concatenate(parts), [place for chunk in chunks for place in chunk.places])
 
 
 def _check_margins(table: Table, chunk: Chunk, wanted: list[int], missing: str | None) -> None:

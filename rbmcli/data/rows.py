@@ -78,8 +78,7 @@ class Rows:
             return cls(stored[:], units, form)
 
     def _write(self, spool: Spool, form: int) -> None:
-        for start in range(0, len(self), _CHUNK):
-            at = slice(start, start + _CHUNK)
+        for at in self._slices():
             same = form == self._form
             stored = self._stored[at] if same else Rows.from_array(self.take(at), form)._stored[:]
             spool.write(stored.tobytes())
@@ -103,8 +102,10 @@ class Rows:
         return values
 
     def chunks(self, size: int = _CHUNK) -> Iterator[Floats]:
-        for start in range(0, len(self), size):
-            yield self.take(slice(start, start + size))
+        return map(self.take, self._slices(size))
+
+    def _slices(self, size: int = _CHUNK) -> Iterator[slice]:
+        return (slice(start, start + size) for start in range(0, len(self), size))
 
     def subset(self, indices: Integers | Sequence[int] | slice) -> Rows:
         stored = self._stored
@@ -113,8 +114,7 @@ class Rows:
 
     def mean(self) -> Floats:
         total = np.zeros(self.units)
-        for start in range(0, len(self), _CHUNK):
-            at = slice(start, start + _CHUNK)
+        for at in self._slices():
             if self.is_bits:
                 total += self.take_bits(at).sum(0, np.uint16)
             else:
@@ -124,6 +124,6 @@ class Rows:
     def digest(self) -> str:
         """The SHA-256 of the size and the values, whichever format they were read from."""
         digest = hashlib.sha256(f"{len(self)}x{self.units}:".encode())
-        for start in range(0, len(self), _CHUNK):
-            digest.update(self._stored[start : start + _CHUNK].tobytes())
+        for at in self._slices():
+            digest.update(self._stored[at].tobytes())
         return digest.hexdigest()

@@ -43,6 +43,9 @@ class Chunk:
     places: Sequence[int]  # each row's line or row number, from 1
     names: tuple[str, ...] | None = None
 
+    def take(self, rows: slice) -> "Chunk":
+        return Chunk(self.cells[rows], self.places[rows], self.names and self.names[rows])
+
 
 @dataclass(frozen=True)
 class Table:

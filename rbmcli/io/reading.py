@@ -9,21 +9,20 @@ from typing import TypeVar
 import numpy as np
 
 from rbmcli.core.arrays import Floats
-from rbmcli.core.errors import RbmError
 from rbmcli.core.group import group
 from rbmcli.core.limits import require_memory
-from rbmcli.data import cells, columns
+from rbmcli.data import columns
 from rbmcli.data.coding import Coding
 from rbmcli.data.encoders import encode_cell
-from rbmcli.data.encoding import TableEncoder, no_rows, read_cells
+from rbmcli.data.encoding import TableEncoder, finite_cells, no_rows
 from rbmcli.data.inferring import Survey, Typing
 from rbmcli.data.rows import Batch, Rows
 from rbmcli.data.spelling import decode_cells
 from rbmcli.data.spool import Spool, SpooledChunks
-from rbmcli.data.table import Chunk, ReadOptions, Table, quoted
+from rbmcli.data.table import ReadOptions, Table
 from rbmcli.io.files import is_stream, split_array_name
 from rbmcli.io.readers import Source, open_table
-from rbmcli.io.readers.labels import LabelFile, label_file
+from rbmcli.io.readers.labels import label_file
 
 __all__ = [
     "Dataset",
@@ -71,9 +70,22 @@ def read_dataset(
     allow_missing: bool = False,
 ) -> Dataset:
     """Every row, packed. Without a coding, one is inferred from all: bits, unless `typing`."""
-    return _once_if_piped(
-        lambda: _dataset(source, options, coding, typing, allow_missing), source, options.labels
-    )
+    names: list[str] = []
+
+    def packed(table: Table, batch: Batch) -> Rows:
+        if table.glyphs or table.alphabet:
+            names.extend(batch.names or [""] * len(batch.values))
+        return Rows.from_array(batch.values)
+
+    def read() -> Dataset:
+        with open_table(source, options, coding) as table, Spool() as spool:
+            encoder, batches = _encoded(
+                source, table, options, coding, typing, allow_missing, spool
+            )
+            rows = Rows.concatenate(packed(table, batch) for batch in batches)
+        return Dataset(encoder.coding(), rows, tuple(names) if any(names) else None)
+
+    return _once_if_piped(read, source, options.labels)
 
 
 def _once_if_piped(read: Callable[[], Value], *sources: Source | None) -> Value:
@@ -82,31 +94,6 @@ def _once_if_piped(read: Callable[[], Value], *sources: Source | None) -> Value:
     # The root decides, since its pipe's path may not exist for the others.
     piped = group().broadcast(any(map(is_stream, names)))
     return group().on_root(read) if piped else read()
-
-
-def _dataset(
-    source: Source,
-    options: ReadOptions,
-    coding: Coding | None,
-    typing: Typing | None,
-    allow_missing: bool,
-) -> Dataset:
-    names: list[str] = []
-
-    def packed(batch: Batch) -> Rows:
-        if table.glyphs or table.alphabet:
-            names.extend(batch.names or [""] * len(batch.values))
-        return Rows.from_array(batch.values)
-
-    with open_table(source, options, coding) as table, Spool() as spool:
-        labels = label_file(source, table, options, coding)
-        if own := typing is not None and coding is None:
-            chunks = SpooledChunks(spool, table.chunks)
-            coding = _inferred(Survey(table, chunks, options), typing, labels)
-            table = replace(table, chunks=iter(chunks))
-        encoder = TableEncoder(table, options, coding, allow_missing, own)
-        rows = Rows.concatenate(map(packed, _labelled(encoder, labels)))
-    return Dataset(encoder.coding(), rows, tuple(names) if any(names) else None)
 
 
 @contextmanager
@@ -120,27 +107,32 @@ def stream_rows(
 ) -> Iterator[RowStream]:
     """Rows as they arrive, in bounded memory. Without a coding, the first rows decide it."""
     with open_table(source, options, coding) as table:
-        labels = label_file(source, table, options, coding)
-        if own := typing is not None and coding is None:
-            prefix = list(islice(table.chunks, 1))
-            coding = _inferred(Survey(table, prefix, options), typing, labels)
-            table = replace(table, chunks=chain(prefix, table.chunks))
-        encoder = TableEncoder(table, options, coding, allow_missing, own)
-        batches = _labelled(encoder, labels)
+        encoder, batches = _encoded(source, table, options, coding, typing, allow_missing)
         first = next(batches)
         if coding is None:
             encoder.settle()
         yield RowStream(encoder.coding(), encoder.kept_names(), chain([first], batches))
 
 
-def _inferred(survey: Survey, typing: Typing | None, labels: LabelFile | None) -> Coding:
-    coding = survey.coding(typing or Typing())
-    return replace(coding, label=labels.infer()) if labels else coding
-
-
-def _labelled(encoder: TableEncoder, labels: LabelFile | None) -> Iterator[Batch]:
-    label = encoder.coding().label
-    return labels.attach(encoder.batches(), label) if labels and label else encoder.batches()
+def _encoded(
+    source: Source,
+    table: Table,
+    options: ReadOptions,
+    coding: Coding | None,
+    typing: Typing | None,
+    allow_missing: bool,
+    spool: Spool | None = None,
+) -> tuple[TableEncoder, Iterator[Batch]]:
+    """A coding is inferred from all rows if there is a spool for them, else from the first."""
+    labels, own = label_file(source, table, options, coding), coding is None
+    if typing and not coding:
+        seen = SpooledChunks(spool, table.chunks) if spool else list(islice(table.chunks, 1))
+        coding = Survey(table, seen, options).coding(typing)
+        coding = replace(coding, label=labels.infer()) if labels else coding
+        table = replace(table, chunks=chain(seen, table.chunks))
+    encoder = TableEncoder(table, options, coding, allow_missing, own)
+    batches, label = encoder.batches(), encoder.coding().label
+    return encoder, labels.attach(batches, label) if labels and label else batches
 
 
 def read_numbers(source: Source, options: ReadOptions = _DEFAULTS) -> Floats:
@@ -156,17 +148,7 @@ def read_numbers(source: Source, options: ReadOptions = _DEFAULTS) -> Floats:
 def table_numbers(table: Table, options: ReadOptions) -> Floats:
     wanted = columns.chosen(table, options)
     require_memory(16 * table.declared_rows * len(wanted), table.name, "Use a smaller table.")
-    parts = [_finite(table, chunk, wanted, options) for chunk in table.chunks]
+    parts = [finite_cells(table, chunk, wanted, options.missing) for chunk in table.chunks]
     if not parts:
         raise no_rows(table.name)
     return np.concatenate(parts)
-
-
-def _finite(table: Table, chunk: Chunk, wanted: list[int], options: ReadOptions) -> Floats:
-    numbers = read_cells(table, chunk, wanted, options.missing).astype(np.float64)
-    if not (finite := np.isfinite(numbers)).all():
-        row, position = np.argwhere(~finite)[0]
-        value = quoted(cells.text(chunk.cells[row, wanted[position]]))
-        where = table.locate(chunk, row, wanted[position])
-        raise RbmError(f"{where}: {value} is not a finite number.")
-    return numbers

@@ -4,7 +4,7 @@ import gzip
 import os
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
@@ -35,7 +35,7 @@ Source: TypeAlias = str | Path | Array | Table
 
 class Reader(NamedTuple):
     recognises: Callable[[Input], bool]
-    read: Callable[[Input, ReadContext], AbstractContextManager[Table]]
+    read: Callable[[Input, ReadContext], Table]
     names_arrays: bool = False
 
 
@@ -73,7 +73,7 @@ def open_table(
             context = ReadContext(display_name(path), options, coding, array, any_numbers, verbatim)
             with read_errors(context):
                 data = open_input(stack, path, context)
-                table = stack.enter_context(choose_reader(data, context).read(data, context))
+                table = choose_reader(data, context).read(data, context)
             table = replace(table, chunks=_guarded(table.chunks, context))
         yield replace(table, label_file_exists=_exists(options.labels))
 
@@ -86,10 +86,11 @@ def _exists(source: object) -> bool:
 
 
 def open_input(stack: ExitStack, path: str, context: ReadContext) -> Input:
-    stream, encoding = stack.enter_context(opened(path)), context.options.encoding
-    data = Input(stream, context.name, encoding, Path(path) if is_regular(path) else None)
+    stream = stack.enter_context(opened(path))
+    name, encoding = context.name, context.options.encoding
+    data = Input(stream, stack, name, encoding, Path(path) if is_regular(path) else None)
     if data.head.startswith(b"\x1f\x8b"):
-        data = Input(stack.enter_context(gzip.GzipFile(fileobj=data)), context.name, encoding)
+        data = Input(stack.enter_context(gzip.GzipFile(fileobj=data)), stack, name, encoding)
     if not data.head:
         raise RbmError(f"{context.name} is empty.")
     return data

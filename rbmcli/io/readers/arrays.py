@@ -9,7 +9,7 @@ import numpy as np
 
 from rbmcli.core.arrays import Array
 from rbmcli.core.errors import RbmError
-from rbmcli.core.limits import MOST_UNITS, MOST_VALUES
+from rbmcli.core.limits import MOST_UNITS, MOST_VALUES, require_memory
 from rbmcli.core.text_safety import printable, unescape
 from rbmcli.data.table import Chunk, ReadContext, Table, listed, quoted
 
@@ -60,6 +60,16 @@ def sliced_table(
     sides = shape[1:] if len(shape) == 3 else tuple(side for side in shape[1:] if side > 1)
     image = (sides[0], sides[1]) if len(sides) == 2 else None
     return Table(name, width, chunks(), shape=image, declared_rows=count)
+
+
+def sparse_table(matrix: Any, name: str) -> Table:
+    """A SciPy matrix, made dense a chunk of rows at a time."""
+    require_sound_shape(matrix.shape, name)
+    require_memory(4 * matrix.shape[0], f"The row index of {name}", "Use fewer rows.")
+    if hasattr(matrix, "check_format"):  # SciPy's compiled code trusts the indices
+        matrix.check_format(full_check=True)
+    rows = (matrix if matrix.ndim == 2 else matrix.reshape(1, -1)).tocsr()
+    return sliced_table(name, rows.shape, rows.dtype, lambda a, b: rows[a:b].toarray())
 
 
 def as_texts(values: Array) -> Array:

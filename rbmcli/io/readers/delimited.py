@@ -1,7 +1,7 @@
 """Tables in text: comma, semicolon, tab or space separated, or lines of bare 0s and 1s."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -10,25 +10,16 @@ from rbmcli.core.arrays import Array
 from rbmcli.core.errors import RbmError
 from rbmcli.data.table import Chunk, ReadContext, Table
 from rbmcli.io.readers.dialect import OpenQuoteError, Record, find_delimiter, records
-from rbmcli.io.readers.layout import Layout, find_layout, is_comment
+from rbmcli.io.readers.layout import find_layout, is_comment
 from rbmcli.io.readers.source import PREFIX_LINES, Input
 
 
-@contextmanager
-def read(data: Input, context: ReadContext) -> Iterator[Table]:
+def read(data: Input, context: ReadContext) -> Table:
     lines = data.first_lines
     filled = (line for line in lines if line.strip() and not line.startswith("# "))
     delimiter = find_delimiter(list(islice(filled, PREFIX_LINES)), context)
-    layout = find_layout(_first_records(lines, delimiter, context.name), delimiter, context)
-    yield Table(
-        context.name,
-        layout.width,
-        _chunks(data.text_blocks(), delimiter, layout, context),
-        place="line",
-        header=layout.header,
-        indexed=layout.indexed,
-        margins=layout.margins,
-    )
+    table, line = find_layout(_first_records(lines, delimiter, context.name), delimiter, context)
+    return replace(table, chunks=_chunks(data.text_blocks(), line, delimiter, table.width, context))
 
 
 def _first_records(lines: list[str], delimiter: str, name: str) -> list[Record]:
@@ -43,26 +34,26 @@ def _first_records(lines: list[str], delimiter: str, name: str) -> list[Record]:
 
 
 def _chunks(
-    blocks: Iterator[str], delimiter: str, layout: Layout, context: ReadContext
+    blocks: Iterator[str], line: int, delimiter: str, width: int, context: ReadContext
 ) -> Iterator[Chunk]:
-    line, text = layout.first_line, ""
+    text = ""
     empty: list[Record] = []
     for position, block in enumerate(blocks):
         text += block.split("\n", line - 1)[-1] if position == 0 else block
-        if not empty and (digits := _single_digits(text, delimiter, layout.width)) is not None:
+        if not empty and (digits := _single_digits(text, delimiter, width)) is not None:
             count = len(digits)
             yield Chunk(digits, range(line, line + count))
         else:
             count = text.count("\n")
             try:
-                rows = empty + _rows(text, line, delimiter, layout.width, context.name)
+                rows = empty + _rows(text, line, delimiter, width, context.name)
             except OpenQuoteError:
                 continue
             rows, empty = _settle_empty(rows, keep=context.coding is not None)
             if rows:
                 yield Chunk(np.array([r.cells for r in rows], object), [r.line for r in rows])
         line, text = line + count, ""
-    _rows(text, line, delimiter, layout.width, context.name)  # raises if a quote is still open
+    _rows(text, line, delimiter, width, context.name)  # raises if a quote is still open
 
 
 def _settle_empty(rows: list[Record], keep: bool) -> tuple[list[Record], list[Record]]:

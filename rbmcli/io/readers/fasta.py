@@ -3,7 +3,6 @@
 import logging
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import chain
 from typing import NamedTuple
 
@@ -38,22 +37,20 @@ def recognises(data: Input) -> bool:
     return 0 < len(body) <= 2 * spelt and lines[start][0] == ">" and not drawn
 
 
-@contextmanager
-def read(data: Input, context: ReadContext) -> Iterator[Table]:
-    groups = filter(None, _entries(data.text_blocks(), context.name))
+def read(data: Input, context: ReadContext) -> Table:
+    groups = filter(None, _entries(data))
     if not (first := next(groups, None)):
         raise RbmError(f"{context.name} holds no sequences.")
     if not first[0].letters:
         raise RbmError(f"{_place(first[0], context)} is empty. Remove it.")
     alphabet = _stored_alphabet(context) or _alphabet("".join(entry.letters for entry in first))
     chunks = _chunks(chain([first], groups), first[0], alphabet, context)
-    yield Table(context.name, len(first[0].letters), chunks, "sequence at line", alphabet=alphabet)
+    return Table(context.name, len(first[0].letters), chunks, "sequence at line", alphabet=alphabet)
 
 
 def _stored_alphabet(context: ReadContext) -> str | None:
-    block = (
-        context.coding.blocks[0] if context.coding and context.coding.layout == "fasta" else None
-    )
+    coding = context.coding
+    block = coding.blocks[0] if coding and coding.layout == "fasta" else None
     return "".join(block.categories) if isinstance(block, Categories) else None
 
 
@@ -65,14 +62,13 @@ def _alphabet(letters: str) -> str:
     return RNA if letters.count("U") > letters.count("T") else DNA
 
 
-def _entries(blocks: Iterator[str], name: str) -> Iterator[list[Entry]]:
+def _entries(data: Input) -> Iterator[list[Entry]]:
     """The sequences that each block of text completes."""
-    number, start, title = 0, 0, ""
+    start, title = 0, ""
     parts: list[str] = []
-    for block in chain(blocks, [">\n"]):
+    for lines in chain(data.numbered_lines(), [[(0, ">")]]):
         finished = []
-        for line in map(str.strip, block.split("\n")[:-1]):
-            number += 1
+        for number, line in lines:
             if line.startswith(">"):
                 if start:
                     letters = "".join(parts).upper().translate(_GAPS).removesuffix("*")
@@ -83,7 +79,7 @@ def _entries(blocks: Iterator[str], name: str) -> Iterator[list[Entry]]:
             elif line and line[0] not in ";#":
                 stray = _RESIDUES.sub("", line)[:1]
                 cause = f"{quoted(stray)} is no residue or gap" if start else "expected >NAME"
-                raise RbmError(f"{name}, line {number}: {cause}. Correct or remove the line.")
+                raise RbmError(f"{data.name}, line {number}: {cause}. Correct or remove the line.")
         yield finished
 
 

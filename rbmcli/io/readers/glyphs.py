@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import chain
 
@@ -30,6 +29,22 @@ class Glyph:
     def shape(self) -> tuple[int, int]:
         return len(self.rows), len(self.rows[0])
 
+    def add(self, number: int, line: str) -> str | None:
+        """Take a row, a name or a comment, or else say what is wrong with the line."""
+        if _PICTURE.fullmatch(line):
+            self.line = self.line or number
+            self.rows.append(row := "".join(line.split()))
+            if len(row) != len(self.rows[0]):
+                return f"{len(row)} pixels, but the line above has {len(self.rows[0])}."
+        elif line.startswith(">"):
+            self.name = unescape(line[1:].strip())
+        elif self.rows or not _COMMENT.match(line):
+            if self.rows or re.search(r"#|[.?]{2}", line):
+                stray = re.sub(r"[#.?\s]", "", line)[0]
+                return f"{quoted(stray)} is not #, . or ?. Write a name as > NAME above its glyph."
+            self.name = line
+        return None
+
 
 def recognises(data: Input) -> bool:
     lines = [line.strip() for line in data.first_lines if line.strip()][:PREFIX_LINES]
@@ -38,14 +53,13 @@ def recognises(data: Input) -> bool:
     return 0 < len(lines) <= 2 * pictures and not any(map(_TABLE_ROW.search, lines))
 
 
-@contextmanager
-def read(data: Input, context: ReadContext) -> Iterator[Table]:
-    groups = filter(None, _Parser(context.name).groups(data.text_blocks()))
+def read(data: Input, context: ReadContext) -> Table:
+    groups = filter(None, _glyphs(data))
     if not (first := next(groups, None)):
         raise RbmError(f"{context.name} holds no glyphs.")
     height, width = shape = first[0].shape
     chunks = (_chunk(group, shape, context.name) for group in chain([first], groups))
-    yield Table(context.name, height * width, chunks, "glyph at line", shape=shape, glyphs=True)
+    return Table(context.name, height * width, chunks, "glyph at line", shape=shape, glyphs=True)
 
 
 def _chunk(glyphs: list[Glyph], shape: tuple[int, int], name: str) -> Chunk:
@@ -61,52 +75,15 @@ def _chunk(glyphs: list[Glyph], shape: tuple[int, int], name: str) -> Chunk:
     return Chunk(values, [glyph.line for glyph in glyphs], names if any(names) else None)
 
 
-class _Parser:
-    def __init__(self, name: str) -> None:
-        self._name = name
-        self._number = 0
-        self._glyph = Glyph()
-        self._finished: list[Glyph] = []
-
-    def groups(self, blocks: Iterator[str]) -> Iterator[list[Glyph]]:
-        """The glyphs that each block of text completes."""
-        for block in chain(blocks, ["\n"]):
-            for line in block.split("\n")[:-1]:
-                self._number += 1
-                self._take(line.strip())
-            yield self._finished
-            self._finished = []
-
-    def _take(self, line: str) -> None:
-        if not line:
-            self._finish()
-        elif _PICTURE.fullmatch(line):
-            self._add_row("".join(line.split()))
-        elif line.startswith(">"):
-            self._finish()
-            self._glyph.name = unescape(line[1:].strip())
-        elif self._glyph.rows or not _COMMENT.match(line):
-            self._take_plain_name(line)
-
-    def _take_plain_name(self, line: str) -> None:
-        if self._glyph.rows or re.search(r"#|[.?]{2}", line):
-            stray = re.sub(r"[#.?\s]", "", line)[0]
-            raise self._error(
-                f"{quoted(stray)} is not #, . or ?. Write a name as > NAME above its glyph."
-            )
-        self._glyph.name = line
-
-    def _add_row(self, row: str) -> None:
-        glyph = self._glyph
-        if glyph.rows and len(row) != len(glyph.rows[0]):
-            raise self._error(f"{len(row)} pixels, but the line above has {len(glyph.rows[0])}.")
-        glyph.line = glyph.line or self._number
-        glyph.rows.append(row)
-
-    def _finish(self) -> None:
-        if self._glyph.rows:
-            self._finished.append(self._glyph)
-            self._glyph = Glyph()
-
-    def _error(self, cause: str) -> RbmError:
-        return RbmError(f"{self._name}, line {self._number}: {cause}")
+def _glyphs(data: Input) -> Iterator[list[Glyph]]:
+    """The glyphs that each block of text completes."""
+    glyph = Glyph()
+    for lines in chain(data.numbered_lines(), [[(0, "")]]):
+        finished = []
+        for number, line in lines:
+            if glyph.rows and line[:1] in ("", ">"):
+                finished.append(glyph)
+                glyph = Glyph()
+            if line and (fault := glyph.add(number, line)):
+                raise RbmError(f"{data.name}, line {number}: {fault}")
+        yield finished

@@ -1,7 +1,5 @@
 """HDF5 files, those of pandas and MATLAB v7.3 among them."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
 
 import h5py
@@ -23,14 +21,12 @@ def recognises(data: Input) -> bool:
     return any(data.head.startswith(SIGNATURE, offset) for offset in offsets)
 
 
-@contextmanager
-def read(data: Input, context: ReadContext) -> Iterator[Table]:
-    with data.as_file() as path, h5py.File(path, "r", locking=False) as file:
-        try:
-            table = _table(file, context)
-        except (KeyError, RuntimeError, TypeError, ValueError) as error:
-            raise RbmError(f"{context.name} is a damaged HDF5 file: {error}.") from error
-        yield table
+def read(data: Input, context: ReadContext) -> Table:
+    file = data.stack.enter_context(h5py.File(data.as_file(), "r", locking=False))
+    try:
+        return _table(file, context)
+    except (KeyError, RuntimeError, TypeError, ValueError) as error:
+        raise RbmError(f"{context.name} is a damaged HDF5 file: {error}.") from error
 
 
 def _table(file: h5py.File, context: ReadContext) -> Table:
@@ -43,8 +39,7 @@ def _table(file: h5py.File, context: ReadContext) -> Table:
     require_stored(dataset, name)
     if "MATLAB_class" in dataset.attrs:
         return _matlab_table(dataset, name, context)
-    is_text = dataset.dtype == object  # of any length
-    table = _text_table(dataset, name) if is_text else arrays.array_table(dataset, name)
+    table = (_text_table if dataset.dtype == object else arrays.array_table)(dataset, name)
     if key == "samples":
         table = arrays.with_column_names(table, file.get("columns"))
     return replace(table, shape=table.shape or _stated_shape(dataset, table.width))

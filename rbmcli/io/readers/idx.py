@@ -1,8 +1,5 @@
 """IDX, the format of MNIST: a type, the sizes of the axes, then big-endian values."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 import numpy as np
 
 from rbmcli.core.errors import RbmError
@@ -18,11 +15,10 @@ def recognises(data: Input) -> bool:
     return len(head) >= 8 and head[:2] == b"\0\0" and head[2] in _TYPES and 1 <= head[3] <= 4
 
 
-@contextmanager
-def read(data: Input, context: ReadContext) -> Iterator[Table]:
+def read(data: Input, context: ReadContext) -> Table:
     if not recognises(data):
         raise RbmError(f"{context.name} is not an IDX file. Check --from.")
     _, _, code, axes = data.read(4)
     sizes = read_values(data, Header((axes,), False, np.dtype(">u4")), context.name).tolist()
     shape = (*sizes, 1) if axes == 1 else tuple(sizes)  # labels are a column
-    yield streamed_table(data, Header(shape, False, np.dtype(_TYPES[code])), context.name)
+    return streamed_table(data, Header(shape, False, np.dtype(_TYPES[code])), context.name)

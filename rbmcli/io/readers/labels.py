@@ -4,14 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
-import numpy as np
-
-from rbmcli.core.arrays import Floats
 from rbmcli.core.errors import RbmError
 from rbmcli.data import columns
 from rbmcli.data.coding import Coding, Label
 from rbmcli.data.column_types import Categories
-from rbmcli.data.encoding import TableEncoder, no_rows
+from rbmcli.data.encoding import TableEncoder, joined
 from rbmcli.data.inferring import Survey
 from rbmcli.data.rows import Batch
 from rbmcli.data.table import Chunk, ReadOptions, Table
@@ -45,7 +42,7 @@ class LabelFile:
             if rows > count:
                 rows += sum(len(later.values) for later in batches)
                 break
-            units = self._units(encoder, slice(batch.start, rows))
+            units = encoder.values(self._chunk.take(slice(batch.start, rows)))
             batch.values[:, -len(label.categories) :] = units
             yield batch
         if rows != count:
@@ -53,9 +50,6 @@ class LabelFile:
                 f"{self._table.name} holds {count} labels for {rows} rows. Give one a row, "
                 "with ? for an unknown one, since empty lines are skipped."
             )
-
-    def _units(self, encoder: TableEncoder, rows: slice) -> Floats:
-        return encoder.values(Chunk(self._chunk.cells[rows], self._chunk.places[rows]))
 
 
 def label_file(
@@ -80,13 +74,8 @@ def label_file(
 
 
 def _one_column(table: Table) -> tuple[Table, Chunk]:
-    if not (chunks := list(table.chunks)):
-        raise no_rows(table.name)
-    first = int(table.indexed)
-    if any(chunk.cells.dtype == object for chunk in chunks):
-        chunks = [replace(c, cells=c.cells.astype(str).astype(object)) for c in chunks]
-    cells = np.concatenate([chunk.cells[:, first:] for chunk in chunks])
-    places = [place for chunk in chunks for place in chunk.places]
+    whole, first = joined(table), int(table.indexed)
+    cells, places = whole.cells[:, first:], whole.places
     header = table.header and table.header[first:]
     if len(cells) == 1:  # a one-dimensional array
         cells, places, header = cells.T, list(range(1, cells.size + 1)), None

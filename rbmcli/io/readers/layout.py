@@ -2,12 +2,11 @@
 
 import logging
 import re
-from dataclasses import dataclass
 
 from rbmcli.core.text_safety import from_cell
 from rbmcli.data import cells
 from rbmcli.data.encoding import no_rows
-from rbmcli.data.table import ReadContext, quoted
+from rbmcli.data.table import ReadContext, Table, quoted
 from rbmcli.io.readers.dialect import BARE, SPACES, Record, usual_width
 from rbmcli.io.readers.header import (
     INDEX_NAMES,
@@ -24,15 +23,6 @@ Header = tuple[str, ...] | None
 _THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2},\d{3}")
 
 
-@dataclass(frozen=True)
-class Layout:
-    width: int
-    first_line: int  # of the rows
-    header: Header
-    indexed: bool
-    margins: tuple[int, ...]
-
-
 def is_comment(record: Record, width: int) -> bool:
     """A line that starts with #, unless it is a full row such as "#12,0,1"."""
     text = record.text.lstrip()
@@ -41,7 +31,8 @@ def is_comment(record: Record, width: int) -> bool:
     return text.startswith("#") and (len(record.cells) != width or text[1:2] in ("", " ", "\t"))
 
 
-def find_layout(records: list[Record], delimiter: str, context: ReadContext) -> Layout:
+def find_layout(records: list[Record], delimiter: str, context: ReadContext) -> tuple[Table, int]:
+    """The table, as yet without chunks, and the line where its rows start."""
     if not (rows := [row for row in records if not row.is_empty]):
         raise no_rows(context.name)
     width = usual_width([row for row in rows if not is_comment(row, -1)] or rows)
@@ -59,7 +50,8 @@ def find_layout(records: list[Record], delimiter: str, context: ReadContext) -> 
     if header and is_counting([name for name in header if name not in INDEX_NAMES]):
         header = None
     _warn_of_thousands(body, context)
-    return Layout(width, first_line, header, indexed, margins)
+    table = Table(context.name, width, iter(()), "line", header, indexed=indexed, margins=margins)
+    return table, first_line
 
 
 class _Preamble:

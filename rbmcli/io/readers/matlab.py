@@ -2,8 +2,6 @@
 
 import logging
 import math
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +14,6 @@ from rbmcli.data.table import ReadContext, Table
 from rbmcli.io.readers import arrays
 from rbmcli.io.readers.matlab_tags import check_tags
 from rbmcli.io.readers.source import Input
-from rbmcli.io.readers.sparse import sparse_table
 
 log = logging.getLogger(__name__)
 
@@ -28,16 +25,13 @@ def recognises(data: Input) -> bool:
     return data.head[124:128] in (b"\x00\x01IM", b"\x01\x00MI")
 
 
-@contextmanager
-def read(data: Input, context: ReadContext) -> Iterator[Table]:
-    from scipy.io.matlab import MatReadError
+def read(data: Input, context: ReadContext) -> Table:
+    from scipy.io.matlab import MatReadError  # SciPy would slow the start of every read
 
-    with data.as_file() as path:
-        try:
-            table = _table(path, context)
-        except (MatReadError, *_SIGNS_OF_DAMAGE) as error:
-            raise RbmError(f"{context.name} is not a sound MATLAB file: {error}.") from error
-    yield table
+    try:
+        return _table(data.as_file(), context)
+    except (MatReadError, *_SIGNS_OF_DAMAGE) as error:
+        raise RbmError(f"{context.name} is not a sound MATLAB file: {error}.") from error
 
 
 def _table(path: Path, context: ReadContext) -> Table:
@@ -54,7 +48,7 @@ def _table(path: Path, context: ReadContext) -> Table:
     last = samples_come_last(array.shape, name, context)
     if isinstance(array, np.ndarray):
         return arrays.array_table(np.moveaxis(array, -1, 0) if last else array, name)
-    return sparse_table(array.T if last else array, name)
+    return arrays.sparse_table(array.T if last else array, name)
 
 
 def samples_come_last(shown: arrays.Shape, name: str, context: ReadContext) -> bool:

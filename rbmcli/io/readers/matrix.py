@@ -2,18 +2,16 @@
 
 import io
 import re
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from dataclasses import dataclass
 
 import numpy as np
 
 from rbmcli.core.arrays import Array, Floats
-from rbmcli.core.errors import RbmError
 from rbmcli.core.limits import require_memory
 from rbmcli.data import cells, columns
-from rbmcli.data.encoding import no_rows, read_cells
-from rbmcli.data.table import Chunk, ReadContext, ReadOptions, Table, quoted
+from rbmcli.data.encoding import finite_cells, joined
+from rbmcli.data.table import ReadContext, ReadOptions
 from rbmcli.io.files import display_name, split_array_name
 from rbmcli.io.readers import READERS, choose_reader, open_input, read_errors
 from rbmcli.io.readers.source import Input
@@ -30,19 +28,23 @@ class Matrix:
 
 
 def read_matrix(source: str, options: ReadOptions) -> Matrix:
-    with _open(source, options) as table:
+    path, array = split_array_name(source)
+    context = ReadContext(display_name(path), options, array=array, any_numbers=True)
+    with ExitStack() as stack, read_errors(context):
+        data = open_input(stack, path, context)
+        if (reader := choose_reader(data, context)) is READERS["csv"]:
+            # Fractions become decimals first, or a row of them would pass for a header.
+            text = _decimals("".join(data.text_blocks()))
+            data = Input(io.BytesIO(text.encode()), stack, context.name)
+        table = reader.read(data, context)
         # A row of weights implies a square matrix too, and its analysis holds several copies.
         cells_held = max(table.declared_rows, table.width) * table.width
         what = f"{table.name}, as a matrix of {table.width:,} columns,"
         require_memory(48 * cells_held, what, "Use fewer states.")
-        chunks = list(table.chunks)
-    if not chunks:
-        raise no_rows(table.name)
-    places = [place for chunk in chunks for place in chunk.places]
-    whole = Chunk(np.concatenate([_uniform(chunk, chunks) for chunk in chunks]), places)
+        whole = joined(table)
     wanted, header = columns.chosen(table, options), table.header
     if header is None and _is_numbered(whole.cells[:, wanted]):
-        header, whole = _texts(whole.cells[0]), Chunk(whole.cells[1:], places[1:])
+        header, whole = _texts(whole.cells[0]), whole.take(slice(1, None))
         labels = wanted.pop(0)
     elif table.indexed:
         labels = 0
@@ -52,7 +54,7 @@ def read_matrix(source: str, options: ReadOptions) -> Matrix:
         labels = None
     return Matrix(
         table.name,
-        _finite(table, whole, wanted),
+        finite_cells(table, whole, wanted, None, "Write each entry like 0, 0.25 or 1/3."),
         () if labels is None else _texts(whole.cells[:, labels]),
         tuple(header[column].strip() for column in wanted) if header else (),
     )
@@ -64,29 +66,8 @@ def parse_list(text: str) -> Floats | None:
     return values if np.isfinite(values).all() else None
 
 
-@contextmanager
-def _open(source: str, options: ReadOptions) -> Iterator[Table]:
-    """Fractions become decimals first, or a row of them would pass for a header."""
-    path, array = split_array_name(source)
-    context = ReadContext(display_name(path), options, array=array, any_numbers=True)
-    with ExitStack() as stack, read_errors(context):
-        data = open_input(stack, path, context)
-        reader = choose_reader(data, context)
-        if reader is READERS["csv"]:
-            text = _decimals("".join(data.text_blocks()))
-            data = Input(io.BytesIO(text.encode()), context.name, "utf-8")
-        yield stack.enter_context(reader.read(data, context))
-
-
 def _decimals(text: str) -> str:
     return _FRACTION.sub(lambda match: repr(int(match[1]) / int(match[2])), text)
-
-
-def _uniform(chunk: Chunk, chunks: list[Chunk]) -> Array:
-    """A text file's chunks may be a mixture of digits and texts."""
-    if chunk.cells.dtype != object and any(other.cells.dtype == object for other in chunks):
-        return chunk.cells.astype(str).astype(object)
-    return chunk.cells
 
 
 def _texts(line: Array) -> tuple[str, ...]:
@@ -97,14 +78,3 @@ def _is_numbered(grid: Array) -> bool:
     """Whether the same numbers run along the top and down the side, from a corner that is none."""
     top, side = _texts(grid[0]), _texts(grid[:, 0])
     return len(top) > 1 and top[1:] == side[1:] and not np.isfinite(cells.number(top[0]))
-
-
-def _finite(table: Table, chunk: Chunk, wanted: list[int]) -> Floats:
-    values = read_cells(table, chunk, wanted, None).astype(np.float64)
-    for row, position in np.argwhere(~np.isfinite(values))[:1]:
-        cell = quoted(cells.text(chunk.cells[row, wanted[position]]))
-        raise RbmError(
-            f"{table.locate(chunk, row, wanted[position])}: {cell} is not a finite number. "
-            "Write each entry like 0, 0.25 or 1/3."
-        )
-    return values

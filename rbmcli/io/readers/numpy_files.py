@@ -1,8 +1,6 @@
 """NumPy's npy and npz files, read a chunk at a time. Pickles are never loaded."""
 
 import math
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
@@ -16,9 +14,8 @@ from numpy.lib import format as npy
 from rbmcli.core.arrays import Array
 from rbmcli.core.errors import RbmError
 from rbmcli.core.text_safety import printable
-from rbmcli.data.spool import spooled
 from rbmcli.data.table import ReadContext, Table
-from rbmcli.io.readers import arrays, sparse
+from rbmcli.io.readers import arrays
 from rbmcli.io.readers.source import BLOCK_BYTES, Input
 
 
@@ -36,39 +33,39 @@ def recognises_npz(data: Input) -> bool:
     return data.head.startswith((b"PK\x03\x04", b"PK\x05\x06"))
 
 
-@contextmanager
-def read_npy(data: Input, context: ReadContext) -> Iterator[Table]:
-    with _table(data, context.name) as table:
-        yield table
+def read_npy(data: Input, context: ReadContext) -> Table:
+    header, name = _header(data, data.name), data.name
+    arrays.require_sound_shape(header.shape, name)
+    if not header.dtype.itemsize:
+        raise RbmError(f"{name} holds values of no length, not plain numbers.")
+    if header.column_major and len(header.shape) > 1:
+        return _column_major_table(data.as_file(), data.file_offset, header, name)
+    return streamed_table(data, header, name)
 
 
-@contextmanager
-def read_npz(data: Input, context: ReadContext) -> Iterator[Table]:
-    with data.as_file() as path, ExitStack() as stack:
-        try:
-            archive = stack.enter_context(ZipFile(path))
-            headers = _headers(archive, context.name)
-        except (RuntimeError, ValueError) as error:  # an unknown compression method, or a password
-            raise RbmError(f"{context.name} cannot be unpacked: {error}.") from error
-        if {"format", "shape", "data"} <= headers.keys():
-            yield sparse.read_npz(path, context.name)
-            return
-        shapes = {
-            key: header.shape
-            for key, header in headers.items()
-            if header.shape
-            and (header.dtype.kind in arrays.NUMERIC or key in (context.array, "samples"))
-        }
-        key = arrays.choose_array(shapes, context)
-        name = f"{context.name}:{printable(key)}"
-        with archive.open(f"{key}.npy") as member, _table(member, name) as table:
-            if key == "samples" and "columns" in headers and headers["columns"].dtype.kind == "S":
-                with archive.open("columns.npy") as names:
-                    header = _header(names, context.name)
-                    table = arrays.with_column_names(
-                        table, read_values(names, header, context.name)
-                    )
-            yield table
+def read_npz(data: Input, context: ReadContext) -> Table:
+    path, stack = data.as_file(), data.stack
+    try:
+        archive = stack.enter_context(ZipFile(path))
+        headers = _headers(archive, context.name)
+    except (RuntimeError, ValueError) as error:  # an unknown compression method, or a password
+        raise RbmError(f"{context.name} cannot be unpacked: {error}.") from error
+    if {"format", "shape", "data"} <= headers.keys():
+        return _sparse_table(path, context.name)
+    shapes = {
+        key: header.shape
+        for key, header in headers.items()
+        if header.shape
+        and (header.dtype.kind in arrays.NUMERIC or key in (context.array, "samples"))
+    }
+    key = arrays.choose_array(shapes, context)
+    member = stack.enter_context(archive.open(f"{key}.npy"))
+    table = read_npy(Input(member, stack, f"{context.name}:{printable(key)}"), context)
+    if key != "samples" or "columns" not in headers or headers["columns"].dtype.kind != "S":
+        return table
+    with archive.open("columns.npy") as names:
+        header = _header(names, context.name)
+        return arrays.with_column_names(table, read_values(names, header, context.name))
 
 
 def _headers(archive: ZipFile, name: str) -> dict[str, Header]:
@@ -93,18 +90,13 @@ def _header(stream: Any, name: str) -> Header:
         raise RbmError(f"{name} is not a sound npy file: its header cannot be read.") from error
 
 
-@contextmanager
-def _table(stream: Any, name: str) -> Iterator[Table]:
-    header = _header(stream, name)
-    arrays.require_sound_shape(header.shape, name)
-    if not header.dtype.itemsize:
-        raise RbmError(f"{name} holds values of no length, not plain numbers.")
-    if not header.column_major or len(header.shape) < 2:
-        yield streamed_table(stream, header, name)
-        return
-    offset = stream.file_offset if isinstance(stream, Input) else 0
-    with stream.as_file() if isinstance(stream, Input) else spooled(stream, name) as path:
-        yield _column_major_table(path, offset, header, name)
+def _sparse_table(path: Path, name: str) -> Table:
+    from scipy import sparse  # SciPy would slow the start of every read
+
+    try:
+        return arrays.sparse_table(sparse.load_npz(path), name)
+    except (ValueError, KeyError, TypeError, NotImplementedError) as error:
+        raise RbmError(f"{name} is not a sound SciPy sparse matrix: {error}.") from error
 
 
 def _column_major_table(path: Path, offset: int, header: Header, name: str) -> Table:

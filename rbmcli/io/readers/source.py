@@ -5,8 +5,8 @@ import io
 import re
 import select
 import time
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
@@ -26,10 +26,21 @@ _TYPED_ROW = re.compile(r"(?![#>])(.*[,;\t])?-?\d[\d.]*([,;\t]|$)")  # a cell is
 
 
 class Input(io.RawIOBase):
-    """A stream whose first block is `head`, and whose reads return early when a pipe pauses."""
+    """A stream whose first block is `head`, and whose reads return early when a pipe pauses.
 
-    def __init__(self, stream: Any, label: str, encoding: str, path: Path | None = None) -> None:
-        self._stream, self._label, self._encoding, self._path = stream, label, encoding, path
+    A reader puts what it opens on `stack`, which lasts until the table has been read.
+    """
+
+    def __init__(
+        self,
+        stream: Any,
+        stack: ExitStack,
+        name: str,
+        encoding: str = "utf-8",
+        path: Path | None = None,
+    ) -> None:
+        self._stream, self._encoding, self._path = stream, encoding, path
+        self.stack, self.name = stack, name
         self.head = self._next_block()
         while len(self.head) < 8 and b"\n" not in self.head and (more := self._next_block()):
             self.head += more
@@ -50,11 +61,9 @@ class Input(io.RawIOBase):
         """Where the unread bytes start in the file that `as_file` gives."""
         return self._position if self._path else 0
 
-    def as_file(self) -> AbstractContextManager[Path]:
+    def as_file(self) -> Path:
         """The contents as a regular file, for formats that seek."""
-        if self._path:
-            return nullcontext(self._path)
-        return spooled(self, self._label)
+        return self._path or self.stack.enter_context(spooled(self, self.name))
 
     @property
     def first_lines(self) -> list[str]:
@@ -64,6 +73,14 @@ class Input(io.RawIOBase):
     def text_blocks(self) -> Iterator[str]:
         """All the text, in runs of whole lines that each end in a newline."""
         return self._text[1]
+
+    def numbered_lines(self) -> Iterator[Iterable[tuple[int, str]]]:
+        """Each block's lines, stripped, with their numbers from 1."""
+        first = 1
+        for block in self.text_blocks():
+            lines = block.split("\n")[:-1]
+            yield enumerate(map(str.strip, lines), first)
+            first += len(lines)
 
     @cached_property
     def _text(self) -> tuple[list[str], Iterator[str]]:
@@ -86,7 +103,7 @@ class Input(io.RawIOBase):
             if "\0" in lines or "\0" in rest:
                 raise UnicodeError("text holds no NUL")
             if len(rest) > LONGEST_LINE:
-                raise RbmError(f"{self._label} has a line of over {LONGEST_LINE:,} characters.")
+                raise RbmError(f"{self.name} has a line of over {LONGEST_LINE:,} characters.")
             if newline:
                 yield lines + newline
         if rest := rest + decoder.decode(b"", final=True):

@@ -18,8 +18,7 @@ def read(file: ProblemFile) -> Terms:
         for line in file.data.first_lines:
             file.line += 1
             file.read_comment(line)
-    with reader.read(file.data, file.context) as table:
-        weights = table_numbers(table, file.context.options)
+    weights = table_numbers(reader.read(file.data, file.context), file.context.options)
     check_square(file.name, *weights.shape)
     return matrix_terms(file.name, weights)
 
