@@ -104,6 +104,26 @@ def test_matrix_market_agrees_with_scipy(tmp_path, kind, symmetry):
     np.testing.assert_array_equal(scipy.io.mmread(tmp_path / "out.mtx").toarray(), MATRIX)
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"{BANNER} symmetric\n2 2 1\n2 1 2.5 ",
+        f"% title\n\n{BANNER.lower()} symmetric\n# note\n2 2 1\n% note\n1 2 25e-1\n% end\n",
+        f"{BANNER} general\n2 2 2\n2.0 1.0 +2.5\n1 2 2.5 # note\n",
+        "%%MatrixMarket matrix coordinate integer symmetric\n2 2 1\n2 1 2.5\n",
+        "%%MatrixMarket matrix array real general\n2 2\n0 2.5\n2.5 0\n",
+    ],
+)
+def test_matrix_market_that_scipy_alone_would_refuse_or_misread(read, text):
+    assert read("w.mtx", text).machine.weights.toarray().tolist() == [[0, 2.5], [2.5, 0]]
+
+
+def test_a_matrix_market_pattern_adds_and_reports_repeats(read, caplog):
+    text = "%%MatrixMarket matrix coordinate pattern symmetric\n3 3 3\n2 1\n1 2\n3 1\n"
+    assert read("w.mtx", text).machine.weights.toarray()[0].tolist() == [0, 2, 1]
+    assert "1 entries repeat a pair" in caplog.text
+
+
 @pytest.mark.parametrize(("name", "save"), [("w.npy", np.save), ("w.txt", np.savetxt)])
 def test_numpy_matrices(tmp_path, name, save):
     save(tmp_path / name, MATRIX)
@@ -141,6 +161,13 @@ def test_repeats_and_loops_are_reported(run):
         ("w.csv", "0,1,2\n1,0,3\n", "2 rows and 3 columns"),
         ("w.mtx", f"{BANNER} general\n2 2 1\n1 2 1\n", "not symmetric"),
         ("w.mtx", f"{BANNER} skew-symmetric\n2 2 1\n2 1 1\n", "line 1"),
+        ("w.mtx", f"{BANNER} symmetric\n2 2 1\n2 1 2,5\n", 'line 3: "2,5" is not a finite'),
+        ("w.mtx", f"{BANNER} symmetric\n2 2 1\n2 1 1e999\n", 'line 3: "1e999" is not a finite'),
+        ("w.mtx", f"{BANNER} symmetric\n2 2 1\n3 1 2\n", 'line 3: index "3" is out of range'),
+        ("w.mtx", f"{BANNER} symmetric\n2 2 1\n2 1 2 7\n", "line 3: expected `i j value`"),
+        ("w.mtx", f"{BANNER} symmetric\n2 2 99999999999\n2 1 2\n", "ends after 1 of its"),
+        ("w.mtx", "%%MatrixMarket matrix array real symmetric\n3 3\n0\n1\n", "2 of its 6"),
+        ("w.mtx", "%%MatrixMarket matrix array real general\n0 0\n", "line 2: 0 variables"),
     ],
 )
 def test_bad_files_are_named(read, name, text, message):

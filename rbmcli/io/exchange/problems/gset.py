@@ -20,11 +20,7 @@ def read(file: ProblemFile) -> Terms:
             "If this is a Biq Mac QUBO, pass --from biqmac.",
             *(file.name, loops),
         )
-    return _cut(edges.only(~edges.linear))
-
-
-def _cut(edges: Terms) -> Terms:
-    """Σ w (1 − sᵢ sⱼ) / 2."""
+    edges = edges.only(~edges.linear)  # The cut is Σ w (1 − sᵢ sⱼ) / 2.
     return replace(edges.times(-0.5), constant=float(edges.values.sum()) / 2)
 
 

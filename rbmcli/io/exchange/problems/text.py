@@ -5,6 +5,7 @@ import math
 import re
 from array import array
 from collections.abc import Iterable, Iterator
+from itertools import chain
 
 import numpy as np
 
@@ -22,7 +23,7 @@ _LINES_AT_ONCE = 1 << 16
 
 
 class ProblemFile:
-    """An open file. Iterating gives the words of each line that is not blank or a comment."""
+    """An open file, which knows the line that it has reached."""
 
     def __init__(self, data: Input, context: ReadContext) -> None:
         self.data, self.context, self.name = data, context, context.name
@@ -30,17 +31,14 @@ class ProblemFile:
         self.meaning: Meaning | None = None
         self._words = self._read_words()
 
-    def __iter__(self) -> Iterator[list[str]]:
-        return self._words
-
     def _read_words(self) -> Iterator[list[str]]:
-        for block in self.data.text_blocks():
-            for line in block.split("\n")[:-1]:
-                self.line += 1
-                if is_comment(line):
-                    self.read_comment(line)
-                elif words := line.partition("#")[0].split():
-                    yield words
+        """Of each line that is not blank or a comment."""
+        for number, line in chain.from_iterable(self.data.numbered_lines()):
+            self.line = number
+            if is_comment(line):
+                self.read_comment(line)
+            elif words := line.partition("#")[0].split():
+                yield words
 
     def read_comment(self, line: str) -> None:
         if not re.search(r"rbmcli:\s+objective", line):
@@ -81,34 +79,36 @@ class ProblemFile:
             raise self.error(f"{quoted(word)} is not a finite number. Write it like -2 or 0.25.")
         return value
 
-    def entries(
-        self, units: int, first: int, count: int | None, layout: str = "i j value"
-    ) -> Terms:
-        """All remaining lines, with indices counted from `first`. An absent value is 1."""
-        self.check_size(units)
-        rows, columns, values, width = array("i"), array("i"), array("d"), len(layout.split())
-        for words in self:
+    def counted(self, layout: str, count: int | None) -> Iterator[list[str]]:
+        """The remaining entries, which must number `count`. Lone values may share a line."""
+        width, found = len(layout.split()), 0
+        entries = self._words if width > 1 else ([word] for line in self._words for word in line)
+        for found, words in enumerate(entries, 1):
             if len(words) != width:
                 raise self.error(
                     f"expected `{layout}`, not {quoted(' '.join(words))}. "
                     "Check that the file is whole, and its format."
                 )
-            if len(values) == count:
+            if found - 1 == count:
                 raise self.error(f"more entries than the {count:,} in the header. Correct it.")
-            rows.append(self._index(words[0], units, first))
-            columns.append(self._index(words[1], units, first))
-            values.append(self.number(words[2]) if width == 3 else 1.0)
-        self.check_whole(len(values), count or 0)
-        return Terms(units, np.array(rows), np.array(columns), np.array(values))
-
-    def check_whole(self, found: int, count: int) -> None:
-        if found < count:
+            yield words
+        if found < (count or 0):
             raise self.error(
                 f"the file ends after {found:,} of its {count:,} entries. "
                 "It is truncated, or its header is wrong."
             )
 
-    def _index(self, word: str, units: int, first: int) -> int:
+    def entries(self, units: int, first: int, count: int | None) -> Terms:
+        """All remaining lines, with indices counted from `first`."""
+        self.check_size(units)
+        rows, columns, values = array("i"), array("i"), array("d")
+        for row, column, value in self.counted("i j value", count):
+            rows.append(self.index(row, units, first))
+            columns.append(self.index(column, units, first))
+            values.append(self.number(value))
+        return Terms(units, np.array(rows), np.array(columns), np.array(values))
+
+    def index(self, word: str, units: int, first: int) -> int:
         index = self.number(word) - first
         if not (0 <= index < units and index.is_integer()):
             raise self.error(
