@@ -194,9 +194,8 @@ class Survey:
         for chunk in self._chunks if wanted else ():
             for position, counts in texts.items():
                 for cell, count in Counter(chunk.cells[:, position].tolist()).items():
-                    if not math.isnan(
-                        cells.number(text := cells.text(cell), self._options.missing)
-                    ):
+                    text = cells.text(cell)
+                    if not math.isnan(cells.number(text, self._options.missing)):
                         counts[text] += count
         return texts
 

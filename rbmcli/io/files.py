@@ -149,7 +149,7 @@ def _sibling(target: Path) -> Iterator[Path]:
 @contextmanager
 def locked(target: str | Path) -> Iterator[None]:
     """The system frees the lock when its holder dies, so a crash leaves nothing to undo."""
-    from filelock import FileLock, Timeout
+    from filelock import FileLock, Timeout  # slow to import, and few commands lock
 
     if is_stream(_for_this_rank(target)):
         yield

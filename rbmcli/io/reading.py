@@ -17,7 +17,6 @@ from rbmcli.data.encoders import encode_cell
 from rbmcli.data.encoding import TableEncoder, finite_cells, no_rows
 from rbmcli.data.inferring import Survey, Typing
 from rbmcli.data.rows import Batch, Rows
-from rbmcli.data.spelling import decode_cells
 from rbmcli.data.spool import Spool, SpooledChunks
 from rbmcli.data.table import ReadOptions, Table
 from rbmcli.io.files import is_stream, split_array_name
@@ -30,7 +29,6 @@ __all__ = [
     "RowStream",
     "Source",
     "Typing",
-    "decode_cells",
     "encode_cell",
     "read_dataset",
     "read_numbers",

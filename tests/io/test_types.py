@@ -5,8 +5,9 @@ import pytest
 
 from rbmcli.core.errors import RbmError
 from rbmcli.data.column_types import Bits, Categories, Greys, Numbers, Spins
+from rbmcli.data.spelling import decode_cells
 from rbmcli.io.readers import arrays
-from rbmcli.io.reading import ReadOptions, Typing, decode_cells, encode_cell, read_dataset
+from rbmcli.io.reading import ReadOptions, Typing, encode_cell, read_dataset
 from rbmcli.io.writers import row_writer
 
 TABLE = """id,height,colour,smokes,stars,spin,group

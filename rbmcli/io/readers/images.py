@@ -86,7 +86,7 @@ def _row(path: Path, shape: tuple[int, int], first: Path) -> Array:
 
 
 def _pixels(path: Path) -> Array:
-    from PIL import Image, ImageOps
+    from PIL import Image, ImageOps  # an optional extra
 
     name = printable(str(path))
     with os_errors("read", name), path.open("rb") as stream:
