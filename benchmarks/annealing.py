@@ -42,9 +42,9 @@ def numpy_log_weights(rbm: RBM, betas: np.ndarray, chains: int) -> np.ndarray:
 
     visible, log_weights = draw(np.tile(base, (chains, 1))), np.zeros(chains)
     for old, beta in pairwise(betas):
-        field = visible @ rbm.weights + rbm.hidden_bias
-        log_weights += (beta - old) * (visible @ (rbm.visible_bias - base))
+        field = visible @ rbm.weights + rbm.hidden.bias
+        log_weights += (beta - old) * (visible @ (rbm.visible.bias - base))
         log_weights += (np.log1p(np.exp(beta * field)) - np.log1p(np.exp(old * field))).sum(axis=1)
-        pull = draw(beta * field) @ rbm.weights.T + rbm.visible_bias
+        pull = draw(beta * field) @ rbm.weights.T + rbm.visible.bias
         visible = draw(beta * pull + (1 - beta) * base)
     return log_weights

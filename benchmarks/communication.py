@@ -11,8 +11,8 @@ from rbmcli.core.mpi import MpiGroup
 from rbmcli.core.workers import use_threads
 from rbmcli.data.rows import Rows
 from rbmcli.training.batches import Weighted
-from rbmcli.training.run import Run
-from rbmcli.training.settings import Request, settle
+from rbmcli.training.defaults import settle
+from rbmcli.training.run import RbmRun
 
 # MNIST's size and density.
 VISIBLE, HIDDEN, DENSITY = 784, 500, 0.13
@@ -29,8 +29,8 @@ def milliseconds(work: Callable[[], object], repeats: int = 40) -> float:
 
 def update_time(batch: int) -> float:
     data = Weighted.of(Rows.from_array(np.random.default_rng(0).random((4000, VISIBLE)) < DENSITY))
-    request = Request(hidden=HIDDEN, batch_size=batch, chains=batch)
-    return milliseconds(Run(settle(request, 0, len(data), data.layer), data, None).step)
+    request = {"hidden": HIDDEN, "batch_size": batch, "chains": batch}
+    return milliseconds(RbmRun(settle(request, 0, len(data), data.layer), data, None).step)
 
 
 def main() -> None:

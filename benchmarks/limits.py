@@ -7,7 +7,6 @@ the least of several, since other work on the machine only ever adds to it.
 import sys
 import timeit
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -102,7 +101,7 @@ def _kernels(data: Path) -> Iterator[Kernel]:
 
 def _sweeps(name: str, rbm: RBM, start: Rows, count: int, cache: str) -> Kernel:
     chains, sweeps = rbm_sampler(rbm, Method("gibbs"), 0, start).start(range(count)), 5000 // count
-    state, flips = chains.state, np.zeros(2)
+    state, flips = chains._state, np.zeros(2)
     chains.advance(50)
     for _ in range(sweeps):
         visible, hidden = state.visible.copy(), state.hidden.copy()
@@ -115,10 +114,10 @@ def _sweeps(name: str, rbm: RBM, start: Rows, count: int, cache: str) -> Kernel:
 
 def _update(rows: Rows) -> Kernel:
     """A visible unit that is on reads a row twice: for the fields, and for the gradient."""
-    run, updates = new_run(rows, replace(PLAIN_PCD, hidden=500, epochs=100)), 25
+    run, updates = new_run(rows, dict(PLAIN_PCD, hidden=500, epochs=100)), 25
     advance(run, 250)
     work = partial(advance, run, updates)
-    model, state = run.learner.model, run.learner.state
+    model, state = run.learner._scheduler.buffers[:2]
     summed = 2 * state.visible.sum() * model.hidden_bias.nbytes
     summed += state.hidden.sum() * model.visible_bias.size * 2
     # Each weight is stepped, transposed, and read twice to be rounded.

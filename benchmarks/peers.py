@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from rbmcli.core.arrays import Floats
-from rbmcli.training.settings import Request
+from rbmcli.training.settings import Given
 from rbmcli.units.rbm import RBM
 
 Sweeper = Callable[[int], Floats]
@@ -66,17 +66,17 @@ def blas_sweeper(rbm: RBM, start: Floats) -> Sweeper:
     return sweep
 
 
-def blas_trainer(rows: Floats, request: Request, binary: bool) -> Callable[[int], None]:
+def blas_trainer(rows: Floats, request: Given, binary: bool) -> Callable[[int], None]:
     """Plain PCD-1 from small random weights, in five float32 matrix products an update."""
-    first = _RANDOM.standard_normal((rows.shape[1], request.hidden), np.float32) / 100
-    shapes = *first.shape, (request.chains, request.hidden)
+    first = _RANDOM.standard_normal((rows.shape[1], request["hidden"]), np.float32) / 100
+    shapes = *first.shape, (request["chains"], request["hidden"])
     state = first, *(np.zeros(shape, np.float32) for shape in shapes)
-    rate, draw = request.learning_rate / request.batch_size, _bits if binary else _normals
+    rate, draw = request["learning_rate"] / request["batch_size"], _bits if binary else _normals
 
     def train(updates: int) -> None:
         weights, visible_bias, hidden_bias, hidden = state
         for _ in range(updates):
-            data = rows[_RANDOM.integers(len(rows), size=request.batch_size)]
+            data = rows[_RANDOM.integers(len(rows), size=request["batch_size"])]
             model = draw(hidden @ weights.T + visible_bias)
             up, down = (1 / (1 + np.exp(-(part @ weights + hidden_bias))) for part in (data, model))
             weights += np.vstack([data, model]).T @ (rate * np.vstack([up, -down]))

@@ -16,7 +16,6 @@ from benchmarks.harness import Comparison
 from benchmarks.models import advance, coin_rows, new_run, restless_model
 from benchmarks.peers import blas_trainer
 from rbmcli.data.rows import Rows
-from rbmcli.training.settings import Request
 from rbmcli.units.gaussian import Gaussian
 from rbmcli.units.layer import Layer
 
@@ -66,8 +65,8 @@ def _updates(units: int, batch: int, count: int, layer: Layer | None = None) -> 
     rows = coin_rows(count, units)
     if layer:
         rows = Rows.from_array(np.random.default_rng(0).standard_normal((count, units), "f4"))
-    plain = Request(gibbs_steps=1, optimizer="sgd", learning_rate=0.001)
-    request = replace(plain, hidden=units, batch_size=batch, chains=batch, updates=10**6)
+    plain = {"gibbs_steps": 1, "optimizer": "sgd", "learning_rate": 0.001}
+    request = dict(plain, hidden=units, batch_size=batch, chains=batch, updates=10**6)
     ours = partial(advance, new_run(rows, request, layer), updates)
     peer = partial(blas_trainer(rows.take(slice(None)), request, binary=layer is None), updates)
     name = f"PCD-1, {_shape(units, layer)}, batch {batch:,} of {count:,} rows"

@@ -1,7 +1,6 @@
 """Training on binarised MNIST."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -12,21 +11,26 @@ from benchmarks.models import digits, train
 from rbmcli.core.log_z import Effort
 from rbmcli.data.rows import Rows
 from rbmcli.models.rbm.partition import find_log_z
-from rbmcli.training.settings import Request
 from rbmcli.units.rbm import RBM
 
 GOAL = -105
 # Each runs for the fewest whole epochs that pass the goal on the validation rows.
 RECIPES = {
-    "defaults": Request(),
-    "`--gibbs-steps 1 --learning-rate 0.4`": Request(gibbs_steps=1, learning_rate=0.4),
+    "defaults": {},
+    "`--gibbs-steps 1 --learning-rate 0.4`": {"gibbs_steps": 1, "learning_rate": 0.4},
 }
-PLAIN_PCD = Request(gibbs_steps=1, batch_size=100, chains=100, optimizer="sgd", learning_rate=0.02)
+PLAIN_PCD = {
+    "gibbs_steps": 1,
+    "batch_size": 100,
+    "chains": 100,
+    "optimizer": "sgd",
+    "learning_rate": 0.02,
+}
 
 
 def comparisons(data: Path) -> Iterator[Comparison]:
     rows = digits(data, "train")
-    ours = partial(train, rows, replace(PLAIN_PCD, hidden=500, epochs=1))
+    ours = partial(train, rows, dict(PLAIN_PCD, hidden=500, epochs=1))
     peer = partial(_peer(epochs=1).fit, rows.take(slice(None)))
     yield Comparison("PCD-1, MNIST, 500 hidden, batch 100", "scikit-learn", "epoch", ours, peer)
     yield from _race(rows, digits(data, "valid"), digits(data, "test"))
@@ -44,12 +48,12 @@ def _race(rows: Rows, valid: Rows, test: Rows) -> Iterator[Comparison]:
     peer_name = f"scikit-learn (20 epochs: {_log_likelihood(theirs, test):.1f})"
     for label, recipe in RECIPES.items():
         for epochs in range(1, peer.n_iter + 1):
-            request = replace(recipe, hidden=500, epochs=epochs)
+            request = dict(recipe, hidden=500, epochs=epochs)
             if _log_likelihood(ours := train(rows, request), valid) >= GOAL:
                 break
         else:
             raise RuntimeError(f"Training with {label} never reached {GOAL} nats.")
-        outcome = f"{request.epochs} epochs: {_log_likelihood(ours, test):.1f}"
+        outcome = f"{epochs} epochs: {_log_likelihood(ours, test):.1f}"
         name = f"Time to {GOAL} nats, {label} ({outcome})"
         yield Comparison(name, peer_name, "fit", partial(train, rows, request), taken, rounds=3)
 

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Iterator
-from dataclasses import replace
 from numbers import Integral, Real
 from typing import Any, Self
 
@@ -10,11 +9,8 @@ import numpy as np
 from scipy.sparse import issparse
 from scipy.special import expit, log_expit
 
-from rbmcli.backends.cpu.learning.learner import Learner
-from rbmcli.backends.cpu.learning.optimisers import Rule
+from rbmcli.api.minibatches import PlainPcd
 from rbmcli.core.arrays import Array, Floats
-from rbmcli.core.workers import steps_per_call
-from rbmcli.units.rbm import RBM
 
 try:
     from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
@@ -60,7 +56,7 @@ class BernoulliRBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         learner = self._learner(min(self.batch_size, rows.shape[0]))
         for epoch in range(self.n_iter):
             started = time.perf_counter()
-            self._learn(learner, rows, fresh=epoch == 0)
+            self._learn(learner, rows)
             if self.verbose:
                 self._report(learner, rows, epoch + 1, time.perf_counter() - started)
         self._keep_parameters(learner)
@@ -72,7 +68,7 @@ class BernoulliRBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         rows = self._rows(X) if hasattr(self, "components_") else self._begin(X)
         updates = -(-rows.shape[0] // _chunk_rows(rows))
         learner = self._learner(-(-rows.shape[0] // updates))
-        self._learn(learner, rows, fresh=True)
+        self._learn(learner, rows)
         self._keep_parameters(learner)
         self._keep_chains(learner)
         return self
@@ -125,42 +121,27 @@ class BernoulliRBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         self.h_samples_ = np.zeros((self.batch_size, shape[0]), rows.dtype)
         return rows
 
-    def _learner(self, batch: int) -> Learner:
-        bias = self.intercept_visible_
-        start = RBM.binary(self.components_.T, bias, self.intercept_hidden_)
-        learner = Learner(
-            replace(start, base_bias=bias),
-            np.zeros(start.units),
-            np.full(batch, 1 / batch),
-            len(self.h_samples_),
-            int(self._random().randint(2**31 - 1)),
-            centered=False,  # Users' learning rates were tuned for the plain gradient.
+    def _learner(self, batch: int) -> PlainPcd:
+        seed = int(self._random().randint(2**31 - 1))
+        parameters = self.components_.T, self.intercept_visible_, self.intercept_hidden_
+        return PlainPcd(parameters, self._draw_visible(self.h_samples_), batch, seed)
+
+    def _learn(self, learner: PlainPcd, rows: Any) -> None:
+        for batches in _batches(rows, learner.batch_size):
+            learner.learn(batches, float(self.learning_rate))
+
+    def _keep_parameters(self, learner: PlainPcd) -> None:
+        weights, visible, hidden = (a.astype(self.components_.dtype) for a in learner.parameters())
+        self.components_, self.intercept_visible_, self.intercept_hidden_ = (
+            weights.T,
+            visible,
+            hidden,
         )
-        learner.model_rows[:] = self._draw_visible(self.h_samples_)
-        return learner
 
-    def _learn(self, learner: Learner, rows: Any, fresh: bool) -> None:
-        rule = Rule(float(self.learning_rate), 0.0, False, 0.0, 0.0)
-        for batches in _batches(rows, len(learner.data_rows)):
-            if fresh:
-                learner.load(batches[0])
-                learner.observe(1, fresh=True)
-                learner.step(rule)
-            rest, fresh = batches[int(fresh) :], False
-            stride = steps_per_call(learner.work(1))
-            for part in (rest[start : start + stride] for start in range(0, len(rest), stride)):
-                learner.stream(part, [rule] * len(part), 1, restart=False)
+    def _keep_chains(self, learner: PlainPcd) -> None:
+        self.h_samples_ = self._draw_hidden(learner.chains()).astype(self.components_.dtype)
 
-    def _keep_parameters(self, learner: Learner) -> None:
-        rbm, dtype = learner.rbm(), self.components_.dtype
-        self.components_ = rbm.weights.T.astype(dtype)
-        self.intercept_hidden_ = rbm.hidden_bias.astype(dtype)
-        self.intercept_visible_ = rbm.visible_bias.astype(dtype)
-
-    def _keep_chains(self, learner: Learner) -> None:
-        self.h_samples_ = self._draw_hidden(learner.model_rows).astype(self.components_.dtype)
-
-    def _report(self, learner: Learner, rows: Any, epoch: int, seconds: float) -> None:
+    def _report(self, learner: PlainPcd, rows: Any, epoch: int, seconds: float) -> None:
         self._keep_parameters(learner)
         score = self._pseudo_log_likelihoods(rows, np.random.RandomState(0)).mean()
         print(f"epoch {epoch}: pseudo-log-likelihood {score:.2f}, {seconds:.2f} s")

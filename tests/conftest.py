@@ -3,6 +3,8 @@ import shlex
 import pytest
 from click.testing import CliRunner
 
+from rbmcli import backends
+from rbmcli.backends.array.backend import ArrayBackend
 from rbmcli.cli import main
 from rbmcli.core import workers
 
@@ -33,3 +35,10 @@ def with_threads(monkeypatch):
         return function()
 
     return call
+
+
+@pytest.fixture(params=["cpu", "array"])
+def backend(request, monkeypatch):
+    """Run a test on each back end alone. Every back end must pass all the tests that use this."""
+    only = {"cpu": backends.cpu.CpuBackend, "array": ArrayBackend}[request.param]
+    monkeypatch.setattr(backends, "BACKENDS", [only])

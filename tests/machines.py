@@ -2,11 +2,16 @@
 
 import numpy as np
 
-from rbmcli.api.training import Training
-from rbmcli.api.training_data import TrainingData
 from rbmcli.io.reading import read_dataset
-from rbmcli.training.settings import Request
+from rbmcli.models.rbm.training import RbmTraining
+from rbmcli.training.data import TrainingData
+from rbmcli.units.layer import Layer
 from rbmcli.units.rbm import RBM
+
+
+def typed_rbm(weights, visible_bias, hidden_bias, layer, base_bias=None):
+    hidden = Layer.binary(len(hidden_bias)).with_bias(hidden_bias)
+    return RBM(layer.with_bias(visible_bias), hidden, weights, base_bias)
 
 
 def random_rbm(visible, hidden, scale=1.0, seed=0):
@@ -16,7 +21,7 @@ def random_rbm(visible, hidden, scale=1.0, seed=0):
 
 
 def parameters(rbm):
-    return rbm.weights.astype(float), rbm.visible_bias.astype(float), rbm.hidden_bias.astype(float)
+    return rbm.weights.astype(float), rbm.visible.bias.astype(float), rbm.hidden.bias.astype(float)
 
 
 def balanced_rbm(visible, hidden, scale=1.0, seed=0):
@@ -25,7 +30,13 @@ def balanced_rbm(visible, hidden, scale=1.0, seed=0):
     return RBM.binary(weights, -weights.sum(axis=1) / 2, -weights.sum(axis=0) / 2)
 
 
-def trained(rows, *, weights=None, valid=None, **request):
-    """The Model that training on rows of bits gives."""
-    data = TrainingData(read_dataset(rows), None if valid is None else read_dataset(valid), weights)
-    return Training(data, Request(**{"seed": 0} | request)).finish()
+def trained(rows, *, weights=None, valid=None, **given):
+    """The model that training on rows of bits gives."""
+    read = read_dataset(rows)
+    held_out = None if valid is None else read_dataset(valid).rows
+    data = TrainingData(read.coding, read.rows, weights, held_out)
+    return RbmTraining(data, {"seed": 0} | given).finish()
+
+
+def noise(rows, units, seed=0):
+    return 1.0 * (np.random.default_rng(seed).random((rows, units)) < 0.3)

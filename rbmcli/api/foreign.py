@@ -84,10 +84,12 @@ def _in_rbms_order(model: RbmModel) -> RBM:
 def _rotate_states(rbm: RBM, places: int) -> RBM:
     by_site = np.arange(rbm.units).reshape(len(rbm.visible.widths), -1)
     order = np.roll(by_site, places, axis=1).ravel()
-    return RBM(rbm.weights[order], rbm.visible_bias[order], rbm.hidden_bias, rbm.visible)
+    return rbm.with_parameters(rbm.weights[order], rbm.visible.bias[order], rbm.hidden.bias)
 
 
 def _check_units(rbm: RBM, format: str) -> None:
+    if not rbm.hidden.is_binary:
+        raise RbmError(f"The {format} format holds only binary hidden units.")
     kinds = sorted({block.name for block in rbm.visible.blocks})
     is_potts = kinds == ["categorical"] and len(set(rbm.visible.widths)) == 1
     if rbm.visible.is_binary or (is_potts and format == "rbms"):

@@ -1,7 +1,7 @@
-"""What a run learns from: rows, their weights, and held-out rows."""
+"""Reading what a run learns from: rows, their weights, and held-out rows."""
 
 import logging
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from rbmcli.api.sequence_weights import sequence_weights
 from rbmcli.core.arrays import Floats
@@ -9,27 +9,9 @@ from rbmcli.core.errors import RbmError
 from rbmcli.data.coding import Coding
 from rbmcli.data.table import Table
 from rbmcli.io.reading import Dataset, ReadOptions, Source, Typing, read_dataset, read_numbers
-from rbmcli.training.batches import Weighted
-from rbmcli.training.settings import held_out_count
-from rbmcli.units.layer import Layer
+from rbmcli.training.data import TrainingData
 
 log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class TrainingData:
-    data: Dataset
-    valid: Dataset | None = None
-    weights: Floats | None = None
-    valid_weights: Floats | None = None
-
-    def split(self, share: float | None, seed: int) -> tuple[Weighted, Weighted | None]:
-        layer = Layer.for_coding(self.data.coding)
-        whole = Weighted.of(self.data.rows, self.weights, layer)
-        if self.valid:
-            return whole, Weighted.of(self.valid.rows, self.valid_weights, layer)
-        count = held_out_count(share, len(whole))
-        return whole.split(count, seed) if count else (whole, None)
 
 
 def read_training_data(
@@ -44,13 +26,15 @@ def read_training_data(
     data = read_dataset(source, reading, typing=typing or Typing(), allow_missing=True)
     log.info("read %d rows: %s", len(data.rows), data.coding.describe())
     held_out = None if valid is None else _read_valid(valid, reading, data.coding, valid_labels)
+    valid_rows = held_out.rows if held_out else None
     given = None if weights is None else _read_weights(weights, len(data.rows))
     if (by_identity := sequence_weights(data, identity)) is None:
-        return TrainingData(data, held_out, given)
+        return TrainingData(data.coding, data.rows, given, valid_rows)
     return TrainingData(
-        data,
-        held_out,
+        data.coding,
+        data.rows,
         by_identity if given is None else by_identity * given,
+        valid_rows,
         sequence_weights(held_out, identity, "held-out sequences") if held_out else None,
     )
 

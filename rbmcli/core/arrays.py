@@ -8,6 +8,21 @@ from numpy.typing import DTypeLike, NDArray
 Array: TypeAlias = NDArray[Any]
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Integers: TypeAlias = NDArray[np.integer[Any]]
+# An array of any library that follows the Python array API.
+Tensor: TypeAlias = Any
+
+
+def namespace(array: Tensor) -> Any:
+    return array.__array_namespace__()
+
+
+def beside(array: Tensor, values: Tensor) -> Tensor:
+    """The values in the array's library, and on its device."""
+    return namespace(array).asarray(values, device=array.device)
+
+
+def on_host(array: Tensor) -> Array:
+    return np.from_dlpack(array, device="cpu", copy=True)
 
 
 def nested(group: str, arrays: dict[str, Array]) -> dict[str, Array]:

@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
 from functools import cache
 
@@ -49,6 +49,19 @@ def share(job: Callable[[int, int], object], count: int, work: float) -> None:
     finally:
         abandoned.set()
         wait(others)
+
+
+def share_in_rounds(
+    job: Callable[[int, int], object], count: int, work_each: float, fewest: int = 1
+) -> Iterator[range]:
+    """As `share`, in rounds that Ctrl-C need not wait long for. It yields each one when done."""
+    stride = max(fewest, steps_per_call(work_each))
+
+    def share_round(part: range) -> range:
+        share(lambda a, b: job(part.start + a, part.start + b), len(part), len(part) * work_each)
+        return part
+
+    return (share_round(range(count)[first : first + stride]) for first in range(0, count, stride))
 
 
 def stop_if_abandoned() -> None:

@@ -5,7 +5,6 @@ from typing import Literal, Unpack
 
 import numpy as np
 
-from rbmcli.api import fit as fitting
 from rbmcli.api import hopfield, problems
 from rbmcli.core.arrays import Array, Floats
 from rbmcli.interface.calls import like_command
@@ -16,6 +15,8 @@ from rbmcli.models.memory import storing
 from rbmcli.models.memory.model import HopfieldModel
 from rbmcli.models.memory.network import Dynamics
 from rbmcli.models.pairwise.annealing import Search
+from rbmcli.models.pairwise.fitting.training import IsingFit
+from rbmcli.training.data import TrainingData
 
 
 @like_command("hopfield")
@@ -80,13 +81,16 @@ def fit(
     *,
     method: Literal["pseudo", "likelihood"] = "likelihood",
     l2: float = 0.1,
+    time_limit: float | None = None,
     seed: int | None = None,
     threads: int | None = None,
     **reading: Unpack[Reading],
 ) -> Model:
     """Learn a Boltzmann machine from rows, as `hopfield fit` does."""
     rows = read_dataset(source(data), read_options(reading))
-    return Model(fitting.fit(rows, method, l2, seed))
+    given = {"method": method, "l2": l2, "seed": seed, "time_limit": time_limit}
+    given = {name: value for name, value in given.items() if value is not None}
+    return Model(IsingFit(TrainingData(rows.coding, rows.rows), given).finish())
 
 
 @like_command("hopfield", name="import")

@@ -2,11 +2,13 @@
 
 import time
 from collections.abc import Sequence
+from dataclasses import fields
 from typing import Literal, Unpack
 
 import numpy as np
 
-from rbmcli.api import inference, machines
+from rbmcli.api import inference
+from rbmcli.api.training import training
 from rbmcli.api.training_data import read_training_data
 from rbmcli.cli.rbm.train import refuse_clashes
 from rbmcli.core.arrays import Array, Floats
@@ -18,8 +20,8 @@ from rbmcli.interface.model import Model, layered
 from rbmcli.interface.values import Data, Reading, optional_source, read_options, source, stacked
 from rbmcli.io.reading import Typing, stream_rows
 from rbmcli.io.writers.filling import open_incomplete
-from rbmcli.models.rbm.inference.labels import Averaging
-from rbmcli.training.settings import Request
+from rbmcli.models.rbm.inference.gaps import Averaging
+from rbmcli.training.settings import Settings
 
 
 @like_command("rbm")
@@ -71,9 +73,11 @@ def train(
         optional_source(valid_labels, "valid_labels"),
         identity,
     )
-    sizes = np.ravel(given.pop("hidden") or []).tolist()
-    request = Request(**{name: given[name] for name in vars(Request()) if name in given})
-    return Model(machines.training(rows, sizes, request).finish(started=started))
+    given["hidden"] = np.ravel(hidden or []).tolist() or None
+    names = [*(field.name for field in fields(Settings)), "epochs"]
+    chosen = {name: given[name] for name in names if given.get(name) is not None}
+    model = training(rows, chosen).finish(started=started)
+    return Model(model)
 
 
 @like_command("rbm")

@@ -4,20 +4,19 @@ import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Generic, Self
 
 from rbmcli.core.errors import RbmError
 from rbmcli.core.group import group
 from rbmcli.io.files import check_output, is_stream, locked, remove_leftovers
 from rbmcli.io.models import load_model, save_model
 from rbmcli.models.base import CodedModel
-from rbmcli.models.rbm.layered import LayeredModel
-from rbmcli.models.rbm.model import RbmModel
+from rbmcli.models.training import Trained
 
 log = logging.getLogger(__name__)
 
 
-class Checkpoints:
+class Checkpoints(Generic[Trained]):
     """`previous` is the model to resume from, if that was asked for and there is one."""
 
     def __init__(self, output: str) -> None:
@@ -25,12 +24,14 @@ class Checkpoints:
         self.path = (
             None if is_stream(output) or not group().is_root else Path(f"{output}.checkpoint")
         )
-        self.previous: RbmModel | None = None
+        self.previous: Trained | None = None
         self._kept = False
 
     @classmethod
     @contextmanager
-    def claim(cls, output: str, inputs: list[str], *, force: bool, resume: bool) -> Iterator[Self]:
+    def claim(
+        cls, output: str, inputs: list[str], kind: type[Trained], *, force: bool, resume: bool
+    ) -> Iterator[Self]:
         files = cls(output)
         check_output(output, inputs=inputs, force=force or resume)
         if resume and is_stream(output):
@@ -39,7 +40,7 @@ class Checkpoints:
             if files.path:
                 remove_leftovers(output)
                 remove_leftovers(str(files.path))
-            files.previous = group().on_root(lambda: files._look_back(force, resume))
+            files.previous = group().on_root(lambda: files._look_back(kind, force, resume))
             try:
                 yield files
             except (RbmError, KeyboardInterrupt):
@@ -57,34 +58,20 @@ class Checkpoints:
         if self.path:
             self.path.unlink(missing_ok=True)
 
-    def _look_back(self, force: bool, resume: bool) -> RbmModel | None:
+    def _look_back(self, kind: type[Trained], force: bool, resume: bool) -> Trained | None:
         checkpoint = self.path
         if checkpoint is None or force:
             return None
-        previous = _unfinished(checkpoint)
+        previous = load_model(str(checkpoint), kind) if checkpoint.exists() else None
+        if previous and previous.has_diverged:  # It must not stand in the way of a new try.
+            previous = None
         if previous and not resume:
             raise RbmError(
                 f"{checkpoint} holds an unfinished run. Continue it with --resume, or start anew "
                 "with --force."
             )
         if resume and not previous and Path(self.output).exists():
-            previous = _load_run(self.output)
+            previous = load_model(self.output, kind)
         if resume and not previous:
             log.info("there is no %s to resume yet, so this run starts anew", self.output)
         return previous
-
-
-def _load_run(source: str) -> RbmModel:
-    model = load_model(source, LayeredModel)
-    if not isinstance(model, RbmModel):
-        raise RbmError(
-            f"{source} holds a deep belief network, which can be used but not resumed. "
-            "Start anew with --force."
-        )
-    return model
-
-
-def _unfinished(checkpoint: Path) -> RbmModel | None:
-    """What a diverged run leaves is only a model, and must not stand in the way of a new try."""
-    model = _load_run(str(checkpoint)) if checkpoint.exists() else None
-    return model if model and model.training else None

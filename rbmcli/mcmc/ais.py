@@ -7,13 +7,13 @@ from typing import Protocol
 
 import numpy as np
 
+from rbmcli.backends.protocol import TemperedChains
 from rbmcli.core.arrays import Array, Floats
 from rbmcli.core.group import group
 from rbmcli.core.log_z import Effort, LogZ
 from rbmcli.core.progress import task
 from rbmcli.core.seeds import chain_keys, generator
 from rbmcli.core.workers import steps_per_call
-from rbmcli.mcmc.chains import TemperedChains
 from rbmcli.mcmc.modes import Landscape, missed_modes
 
 CHAINS = 128
@@ -51,7 +51,7 @@ class Path(Landscape, Protocol):
 
 
 @dataclass(frozen=True)
-class Run:
+class AisRun:
     """`gains` holds each chain's log weight from each segment of the schedule."""
 
     gains: Floats
@@ -102,18 +102,18 @@ def schedule(knots: Floats, steps: int) -> Floats:
     return np.interp(np.linspace(0, 1, steps + 1), np.linspace(0, 1, len(knots)), knots)
 
 
-def run_forward(path: Path, betas: Floats, keys: Array) -> Run:
+def run_forward(path: Path, betas: Floats, keys: Array) -> AisRun:
     return _sharded(len(keys), lambda own: _run(path.chains(keys[own]), betas, "annealing"))
 
 
-def _sharded(count: int, run: Callable[[slice], Run]) -> Run:
+def _sharded(count: int, run: Callable[[slice], AisRun]) -> AisRun:
     own = group().shard(range(count))
     gathered = group().gather(run(slice(own.start, own.stop)) if own else None)
     runs = [part for part in gathered if part]
-    return Run(np.hstack([part.gains for part in runs]), np.vstack([part.rows for part in runs]))
+    return AisRun(np.hstack([part.gains for part in runs]), np.vstack([part.rows for part in runs]))
 
 
-def _run(chains: TemperedChains, betas: Floats, name: str) -> Run:
+def _run(chains: TemperedChains, betas: Floats, name: str) -> AisRun:
     chains.betas[:] = betas[0]
     gains = np.zeros((SEGMENTS, len(chains.betas)))
     stride = steps_per_call(chains.work)
@@ -122,10 +122,10 @@ def _run(chains: TemperedChains, betas: Floats, name: str) -> Run:
             for first in range(0, len(segment), stride):
                 gain += chains.anneal(segment[first : first + stride])
                 progress.update(min(stride, len(segment) - first))
-    return Run(gains, chains.rows())
+    return AisRun(gains, chains.rows())
 
 
-def _evened_knots(knots: Floats, run: Run) -> Floats:
+def _evened_knots(knots: Floats, run: AisRun) -> Floats:
     """Knots that give each segment an equal share of the weights' variance, which minimises it."""
     spread = run.gains.std(axis=1) + 1e-9
     # A tenth of the steps stay even in beta, in case the last run overlooked a hard stretch.
@@ -133,14 +133,14 @@ def _evened_knots(knots: Floats, run: Run) -> Floats:
     return np.interp(np.linspace(0, 1, len(knots)), np.cumsum([0, *lengths]) / lengths.sum(), knots)
 
 
-def _next_length(steps: int, run: Run, precision: float, cap: int) -> int:
+def _next_length(steps: int, run: AisRun, precision: float, cap: int) -> int:
     # Log weights are roughly normal, with a variance that falls as 1 / steps.
     shortfall = run.log_weights.var() / math.log1p(CHAINS * precision**2 + 1e-12)
     wanted = steps * np.clip(1.5 * shortfall, 2, 6 if steps == FIRST_STEPS else 16)
     return cap if wanted > 0.6 * cap else int(wanted)
 
 
-def _checked(path: Path, forward: Run, betas: Floats, seed: int) -> LogZ:
+def _checked(path: Path, forward: AisRun, betas: Floats, seed: int) -> LogZ:
     """Anneal back from the model to the base. Forward errs low, and reverse errs high.
 
     Reverse chains start at the forward chains' ends and at modes that none of those reached,
@@ -166,10 +166,10 @@ def _checked(path: Path, forward: Run, betas: Floats, seed: int) -> LogZ:
     return LogZ("ais", value, forward.stderr, reverse, len(betas) - 1, doubt)
 
 
-def _run_back(path: Path, rows: Floats, betas: Floats, seed: int) -> Run:
+def _run_back(path: Path, rows: Floats, betas: Floats, seed: int) -> AisRun:
     keys = chain_keys(seed, f"reverse {len(betas)}", range(len(rows)))
 
-    def run(own: slice) -> Run:
+    def run(own: slice) -> AisRun:
         chains = path.chains(keys[own], rows[own])
         chains.advance(10)  # Parts the copies of one start.
         return _run(chains, betas[::-1], "annealing back")
@@ -181,7 +181,7 @@ def _added_by(log_masses: Floats, log_z: float) -> float:
     return float(np.logaddexp.reduce(log_masses, initial=log_z) - log_z)
 
 
-def _doubt(forward: Run, backward: Run, gap: float) -> str | None:
+def _doubt(forward: AisRun, backward: AisRun, gap: float) -> str | None:
     if not abs(gap) <= 3 * math.hypot(forward.stderr, backward.stderr) + AGREEMENT:
         return f"forward and reverse annealing differ by {abs(gap):.3g} nats"
     if (

@@ -7,14 +7,14 @@ from itertools import groupby
 
 import numpy as np
 
-from rbmcli.backends.cpu.simd import PANEL
+from rbmcli.backends.protocol import Chains, Counts
 from rbmcli.core.arrays import Floats
 from rbmcli.core.group import group
 from rbmcli.core.limits import require_memory
 from rbmcli.core.progress import Task, task
 from rbmcli.core.workers import steps_per_call
-from rbmcli.mcmc.chains import Chains, Counts, Sampler
-from rbmcli.mcmc.sharding import Sharded
+from rbmcli.mcmc.chains import Sampler
+from rbmcli.mcmc.sharding import GRAIN, Sharded
 
 # Independent chains run this many at a time, which bounds the memory for any number of samples.
 CHAINS_AT_ONCE = 1024
@@ -22,9 +22,9 @@ _VALUES_AT_ONCE = 2**24
 
 
 def chains_at_once(width: int) -> int:
-    """Fewer for wide rows, but in whole panels, since a panel's chains may share a random key."""
-    panels = max(1, _VALUES_AT_ONCE // (width * PANEL))
-    return min(CHAINS_AT_ONCE, panels * PANEL)
+    """Fewer for wide rows, but in whole grains, since a grain's chains may share a random key."""
+    grains = max(1, _VALUES_AT_ONCE // (width * GRAIN))
+    return min(CHAINS_AT_ONCE, grains * GRAIN)
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,9 @@ from typing import Generic, Protocol, TypeVar
 
 import numpy as np
 
+from rbmcli.backends.protocol import Counts
 from rbmcli.core.arrays import Array, Floats, Integers
 from rbmcli.core.seeds import uniforms
-from rbmcli.mcmc.chains import Counts
 
 _UNSEEN, _RISING, _FALLING = range(3)
 

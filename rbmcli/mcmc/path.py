@@ -1,15 +1,15 @@
 """The path from independent units to an RBM, which annealing and tempering follow."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
-from rbmcli.backends.cpu.gibbs.chains import GibbsChains, pack, sweep_work
-from rbmcli.backends.cpu.gibbs.screen import screen_for
+from rbmcli.backends import hold
+from rbmcli.backends.protocol import GibbsChains
 from rbmcli.core.arrays import Array, Floats
 from rbmcli.core.seeds import chain_keys
 from rbmcli.mcmc.modes import Modes
-from rbmcli.units.binary import sigmoid, softplus
 from rbmcli.units.rbm import RBM
 
 _PROBED_HIDDEN_UNITS = 96
@@ -19,17 +19,12 @@ _MEAN_FIELD_STEPS = 25
 
 class RbmPath:
     def __init__(self, rbm: RBM) -> None:
-        self.rbm = rbm
-        base = fit_base_bias(rbm) if rbm.base_bias is None else rbm.base_bias
-        self.model = pack(rbm, base)
-        self.screen = screen_for(self.model)
-        self.base_log_z = float(
-            rbm.visible.base.log_normaliser(base)
-        ) + rbm.hidden_units * math.log(2)
-        self.sweep_work = sweep_work(self.model)
+        self.rbm = replace(rbm, base_bias=fit_base_bias(rbm)) if rbm.base_bias is None else rbm
+        self.backend = hold(self.rbm)
+        self.base_log_z, self.sweep_work = base_log_z(self.rbm), self.backend.sweep_work
 
     def chains(self, keys: Array, start: Floats | None = None) -> GibbsChains:
-        return GibbsChains(self.model, keys, start, screen=self.screen)
+        return self.backend.chains(keys, start)
 
     def probes(self, rng: np.random.Generator) -> Floats:
         """The rows that the strongest hidden units like most and least, and some random ones."""
@@ -42,19 +37,24 @@ class RbmPath:
         rbm = self.rbm
         for _ in range(_MEAN_FIELD_STEPS):
             field = rbm.hidden_field(rows)
-            hidden = sigmoid(field)
+            hidden = rbm.hidden.mean(field)
             rows = rbm.visible_means(hidden)
-        entropy = (softplus(field) - field * hidden).sum(axis=1)
+        entropy = rbm.hidden.log_normaliser(field) - (field * hidden).sum(axis=1)
         pull = rbm.visible_field(hidden)
-        log_masses = hidden @ rbm.hidden_bias + entropy + rbm.visible.log_normaliser(pull)
+        log_masses = hidden @ rbm.hidden.bias + entropy + rbm.visible.log_normaliser(pull)
         return Modes(hidden, log_masses, rbm.visible.favourite(pull))
+
+
+def base_log_z(rbm: RBM) -> float:
+    assert rbm.base_bias is not None
+    hidden = rbm.hidden.base.log_normalisers(np.zeros(rbm.hidden_units))
+    return float(rbm.visible.base.log_normaliser(rbm.base_bias)) + math.fsum(hidden)
 
 
 def fit_base_bias(rbm: RBM) -> Floats:
     """Independent units with the means of the model's own samples, for when there is no data."""
     count = 256
-    model = pack(rbm, np.zeros(rbm.units))
-    chains = GibbsChains(model, chain_keys(0, "base", range(count)), screen=screen_for(model))
+    chains = hold(replace(rbm, base_bias=None)).chains(chain_keys(0, "base", range(count)))
     for betas in np.linspace(0, 1.5, 600).clip(max=1).reshape(-1, 20):
         chains.anneal(betas)
     return rbm.visible.base.field_for(chains.rows().mean(axis=0, dtype=np.float64), count)

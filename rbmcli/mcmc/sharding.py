@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 import numpy as np
 
+from rbmcli.backends.protocol import Chains, Counts
 from rbmcli.core.arrays import Floats
 from rbmcli.core.group import group
-from rbmcli.mcmc.chains import Chains, Counts
 
 # Kernels that put chains in vector lanes key their random numbers by runs of this many.
 GRAIN = 64

@@ -5,10 +5,11 @@ from collections.abc import Callable
 
 import numpy as np
 
+from rbmcli.backends.protocol import TemperedChains
 from rbmcli.core.arrays import Array, Floats, Integers
 from rbmcli.core.progress import task
 from rbmcli.core.seeds import chain_keys, stream_key
-from rbmcli.mcmc.chains import Sampler, TemperedChains
+from rbmcli.mcmc.chains import Sampler
 from rbmcli.mcmc.exchange import Exchange, swap_columns
 
 Start = Callable[[Array, Floats | None], TemperedChains]

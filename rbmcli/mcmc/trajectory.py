@@ -5,11 +5,12 @@ clusters gradually, whereas cooling may make them appear all at once and trap th
 """
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from rbmcli.backends.cpu.gibbs.chains import GibbsChains, pack
-from rbmcli.backends.cpu.gibbs.packed import Packed
+from rbmcli.backends import hold
+from rbmcli.backends.protocol import Backend
 from rbmcli.core.arrays import Array, Floats, Integers
 from rbmcli.core.errors import RbmError
 from rbmcli.core.log_z import LogZ
@@ -25,23 +26,22 @@ CLIMBING_SWEEPS = 50
 class Rung:
     """One checkpoint's chains, and spare ones in which it scores its neighbours' states."""
 
-    def __init__(self, model: Packed, keys: Array, start: Floats | None) -> None:
-        self.chains = GibbsChains(model, keys, start)
-        self.guests = GibbsChains(model, keys, self.chains.rows())
+    def __init__(self, model: Backend, keys: Array, start: Floats | None) -> None:
+        self.model = model
+        self.chains = model.chains(keys, start, with_fields=True)
+        self.guests = model.chains(keys, self.chains.rows(), with_fields=True)
 
     def scores(self, neighbour: "Rung") -> tuple[Floats, Floats]:
         """log p* of its own states and of its neighbour's, less the shared base model's."""
-        self.guests.score_rows_of(neighbour.chains)
+        self.guests.set_rows(neighbour.chains.rows())
         base = np.zeros(len(self.chains.betas))
         return -self.chains.log_ratios(base), -self.guests.log_ratios(base)
 
     def admit(self, accepted: Array) -> None:
-        own, guests = self.chains.state, self.guests.state
-        own.visible[accepted] = guests.visible[accepted]
-        own.hidden_field[accepted] = guests.hidden_field[accepted]
+        self.chains.adopt(self.guests, accepted)
 
 
-class Checkpoints:
+class Trajectory:
     """Ladders whose rungs are different RBMs with one base, the first being that base itself."""
 
     def __init__(self, steps: list[Rung]) -> None:
@@ -92,31 +92,31 @@ class Checkpoints:
 
 
 def trajectory(
-    models: Sequence[Packed], seed: int, numbers: range, rows: Sequence[Floats | None]
-) -> Exchange[Checkpoints]:
+    models: Sequence[Backend], seed: int, numbers: range, rows: Sequence[Floats | None]
+) -> Exchange[Trajectory]:
     """Ladders with the given numbers. `rows` has the starting rows of each rung."""
     steps = [
         Rung(model, chain_keys(seed, f"rung {rung}", numbers), start)
         for rung, (model, start) in enumerate(zip(models, rows, strict=True))
     ]
-    return Exchange(Checkpoints(steps), chain_keys(seed, "swaps", numbers))
+    return Exchange(Trajectory(steps), chain_keys(seed, "swaps", numbers))
 
 
-def packed_ladder(rbm: RBM) -> list[Packed]:
+def held_ladder(rbm: RBM) -> list[Backend]:
     if not rbm.ladder or rbm.base_bias is None:
         raise RbmError(
             "--sampler ptt needs a model trained with --method ptt, at temperature 1. "
             "Use --sampler pt."
         )
-    return [pack(rung, rbm.base_bias) for rung in (*rbm.ladder, rbm)]
+    return [hold(replace(rung, base_bias=rbm.base_bias)) for rung in (*rbm.ladder, rbm)]
 
 
 def trajectory_sampler(
     rbm: RBM, seed: int, first_rows: Callable[[range], Floats | None]
 ) -> Sampler:
-    models = packed_ladder(rbm)
+    models = held_ladder(rbm)
 
-    def start(numbers: range) -> Exchange[Checkpoints]:
+    def start(numbers: range) -> Exchange[Trajectory]:
         rows = first_rows(numbers)
         starts = _annealed(models, seed, numbers) if rows is None else [rows] * len(models)
         return trajectory(models, seed, numbers, starts)
@@ -124,18 +124,18 @@ def trajectory_sampler(
     return Sampler(start, len(models))
 
 
-def _annealed(models: Sequence[Packed], seed: int, numbers: range) -> list[Floats]:
+def _annealed(models: Sequence[Backend], seed: int, numbers: range) -> list[Floats]:
     """Rows for each rung, from chains that climb the ladder and so meet its modes as they part."""
     rows: list[Floats] = []
     for rung, model in enumerate(models):
         keys = chain_keys(seed, f"climb {rung}", numbers)
-        chains = GibbsChains(model, keys, rows[-1] if rows else None)
+        chains = model.chains(keys, rows[-1] if rows else None, with_fields=True)
         chains.advance(CLIMBING_SWEEPS)
         rows.append(chains.rows())
     return rows
 
 
-def ladder_log_z(exchange: Exchange[Checkpoints], base_log_z: float, sweeps: int) -> LogZ:
+def ladder_log_z(exchange: Exchange[Trajectory], base_log_z: float, sweeps: int) -> LogZ:
     """Each ratio of neighbours' Z by a geometric bridge, from ladders that are in equilibrium."""
     pairs, draws = np.arange(exchange.ladders.rungs - 1), []
     for _ in range(sweeps):

@@ -52,6 +52,11 @@ class CodedModel(ABC, Generic[Machine]):
     @abstractmethod
     def describe(self, in_full: bool) -> dict[str, Any]: ...
 
+    @property
+    def has_diverged(self) -> bool:
+        """Of a checkpoint: whether it is only the last good model of a run that cannot go on."""
+        return False
+
     def require(self, wanted: type[Wanted], name: str = "The model") -> Wanted:
         """This model, if it is of that class. `name` is its file's."""
         if isinstance(self, wanted):

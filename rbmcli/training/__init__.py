@@ -1,1 +1,1 @@
-"""Fitting an RBM to data."""
+"""The one training loop, and what fits an RBM in it: batches, trainers, defaults, validation."""

@@ -1,28 +1,135 @@
-"""The loop that drives a run: progress, the clock, checkpoints, interrupts and divergence."""
+"""The loop that drives every run: progress, the clock, checkpoints, interrupts and divergence."""
 
 import time
 from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
 
-import numpy as np
-
+from rbmcli.core.errors import RbmError
 from rbmcli.core.group import group
 from rbmcli.core.interrupts import Interrupts
 from rbmcli.core.progress import Task, task
-from rbmcli.training.run import Run
-from rbmcli.training.trainers.base import Diverged
+from rbmcli.training.curve import Curve, Point
+from rbmcli.training.schedule import Schedule
 
-# No model that is learning has a weight like this: it is odds of e^100.
-LARGEST_WEIGHT = 100
 _CHECK_EVERY = 50
 
 
-class Clock:
+class Diverged(RbmError):
+    """The run cannot go on, though its best model so far is sound."""
+
+
+class Run:
+    """All that changes as something is learnt. Only `step` must be given."""
+
+    name = "training"
+    # Whether it usually ends well before its schedule does.
+    ends_early = False
+
+    def __init__(self, schedule: Schedule, metric: str = "log_likelihood") -> None:
+        self.schedule, self.update = schedule, schedule.first
+        self.curve: Curve[Any] = Curve(metric)
+
+    @property
+    def progress(self) -> float:
+        return self.schedule.progress(self.update)
+
+    def advance(self, loop: "Loop") -> None:
+        """A run whose steps belong to a library asks `loop.goes_on()` from its callback instead."""
+        while loop.goes_on():
+            until_check = _CHECK_EVERY - self.update % _CHECK_EVERY
+            with loop.interrupts.held():
+                self.step(self.schedule.until_mark(self.update, until_check))
+
+    def step(self, most: int = 1) -> None:
+        """Make one update, or up to `most` if that is quicker. The result is the same."""
+        raise NotImplementedError
+
+    def measure(self) -> tuple[Point, Any] | None:
+        """The next point of the curve, and the model there. This changes nothing."""
+        return None
+
+    def check(self) -> None:
+        """Raise `Diverged` if the run has."""
+
+
+@dataclass(frozen=True)
+class Saving:
+    """`checkpoint` is called every so many seconds, and when a run is interrupted."""
+
+    checkpoint: Callable[[], None] = lambda: None
+    seconds: float = 60
+
+
+def drive(run: Run, saving: Saving, started: float) -> None:
+    """Run to the end of the schedule. Its time limit counts from `started`."""
+    total, unit = (None, "steps") if run.ends_early else (100, "%")
+    with Interrupts() as interrupts, task(run.name, total, unit) as bar:
+        loop = Loop(run, saving, started, interrupts, bar)
+        try:
+            run.advance(loop)
+        except KeyboardInterrupt:
+            with interrupts.held():
+                loop.save()
+            raise
+
+
+class Loop:
+    """What happens between a run's steps."""
+
+    def __init__(
+        self, run: Run, saving: Saving, started: float, interrupts: Interrupts, bar: Task
+    ) -> None:
+        self._run, self._saving, self.interrupts, self._bar = run, saving, interrupts, bar
+        self._clock, self._saved = _Clock(run.schedule, started), time.monotonic()
+        self._update, self._shown = run.update, 0.0
+
+    def goes_on(self) -> bool:
+        run = self._run
+        if run.update != self._update:
+            self._update = run.update
+            self._clock.tick()
+            if run.update % _CHECK_EVERY == 0:
+                run.check()
+            done = run.update if run.ends_early else 100 * run.progress
+            self._bar.update(done - self._shown)
+            self._shown = done
+        self._pass_marks()
+        if run.progress < 1 and time.monotonic() - self._saved > self._saving.seconds:
+            self.save()
+        return run.progress < 1
+
+    def save(self) -> None:
+        self._run.check()
+        self._saving.checkpoint()
+        self._saved = time.monotonic()
+
+    def _pass_marks(self) -> None:
+        run = self._run
+        reached = run.schedule.marks_reached(run.update)
+        if reached <= run.schedule.marks_passed:
+            return
+        run.check()
+        began = time.monotonic()
+        measured = run.measure()
+        if reached > 1:  # The first marks may include compiling.
+            self._clock.reserve = 0.1 + 1.5 * (time.monotonic() - began)
+        with self.interrupts.held():
+            run.schedule.marks_passed = reached
+            if measured:
+                run.curve.record(*measured)
+                metric = run.curve.metric.replace("_", "-")
+                self._bar.set_postfix_str(f"held-out {metric} {measured[0].score:.2f}")
+        run.check()
+
+
+class _Clock:
     """Turns the time since `started` into a share of the schedule, keeping some for the end."""
 
-    def __init__(self, run: Run, started: float) -> None:
-        self.schedule, self.reserve = run.schedule, 0.1
-        self._share, self._then = run.schedule.share_of_time, time.monotonic()
-        self._deadline = started + (run.schedule.seconds or 0) * (1 - self._share)
+    def __init__(self, schedule: Schedule, started: float) -> None:
+        self.schedule, self.reserve = schedule, 0.1
+        self._share, self._then = schedule.share_of_time, time.monotonic()
+        self._deadline = started + (schedule.seconds or 0) * (1 - self._share)
 
     def tick(self) -> None:
         if self.schedule.seconds:
@@ -31,77 +138,3 @@ class Clock:
             used = (now - self._then) / left if now - self._then < left else 1
             self._share, self._then = 1 - (1 - self._share) * (1 - used), now
             self.schedule.share_of_time = group().broadcast(self._share)
-
-
-def drive(
-    run: Run, checkpoint: Callable[[], None], checkpoint_seconds: float, started: float
-) -> None:
-    """Run to the end of the schedule. `checkpoint` is called on a timer, and when interrupted."""
-    clock, saved = Clock(run, started), time.monotonic()
-    with Interrupts() as interrupts, task("training", 100, "%") as bar:
-        try:
-            shown = 0.0
-            while True:
-                _pass_marks(run, clock, interrupts, bar)
-                if run.progress >= 1:
-                    return
-                if time.monotonic() - saved > checkpoint_seconds:
-                    _require_sane(run)
-                    checkpoint()
-                    saved = time.monotonic()
-                until_check = _CHECK_EVERY - run.update % _CHECK_EVERY
-                with interrupts.held():
-                    run.step(run.schedule.until_mark(run.update, until_check))
-                clock.tick()
-                if run.update % _CHECK_EVERY == 0:
-                    _require_sane(run)
-                bar.update(100 * (run.progress - shown))
-                shown = run.progress
-        except KeyboardInterrupt:
-            with interrupts.held():
-                _require_sane(run)
-                checkpoint()
-            raise
-
-
-def _pass_marks(run: Run, clock: Clock, interrupts: Interrupts, bar: Task) -> None:
-    reached = run.schedule.marks_reached(run.update)
-    if reached <= run.schedule.marks_passed:
-        return
-    _require_sane(run)
-    began = time.monotonic()
-    measured = run.measure() if run.held_out else None
-    # A probability above 1 means that the chains have lost the model, and would win as the best.
-    if measured and measured[0].log_likelihood > 1 and not run.data.layer.precisions.any():
-        raise _diverged(run, f"by update {run.update} the chains could no longer measure log Z")
-    if reached > 1:  # The first marks may include compiling.
-        clock.reserve = 0.1 + 1.5 * (time.monotonic() - began)
-    with interrupts.held():
-        run.schedule.marks_passed = reached
-        if measured:
-            run.record(*measured)
-            bar.set_postfix_str(f"held-out log-likelihood {measured[0].log_likelihood:.2f}")
-    if run.curve:
-        _require_learnt(run)
-
-
-def _require_sane(run: Run) -> None:
-    model = run.learner.model
-    finite = np.isfinite(model.visible_bias).all() and np.isfinite(model.hidden_bias).all()
-    # The weights of Gaussian units grow with their precision.
-    limit = LARGEST_WEIGHT * max(model.layer.precision.max(), 1)
-    if not (finite and max(model.to_hidden.max(), -model.to_hidden.min()) < limit):
-        raise _diverged(run, f"by update {run.update} a weight had passed {limit:.0f}")
-
-
-def _require_learnt(run: Run) -> None:
-    independent, last = run.curve[0].log_likelihood, run.curve[-1].log_likelihood
-    scale = abs(independent) + 4
-    never_learnt = run.progress >= 1 and run.best and run.best[0].update == 0
-    if last < independent - (scale / 4 if never_learnt else 10 * scale):
-        raise _diverged(run, "it fits held-out rows far worse than independent units do")
-
-
-def _diverged(run: Run, sign: str) -> Diverged:
-    lower = float(f"{run.settings.learning_rate / 10:.2g}")
-    return Diverged(f"Training diverged: {sign}. Try --learning-rate {lower:g} or lower.")

@@ -1,14 +1,15 @@
-"""A training run: everything that changes as it goes, as one value that can be saved."""
+"""An RBM's training run: everything that changes as it goes, as one value that can be saved."""
 
 import math
-from dataclasses import asdict, replace
+from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
-from rbmcli.backends.cpu.learning.learner import Learner
-from rbmcli.backends.cpu.learning.optimisers import ADAM_MEMORY, Rule
-from rbmcli.backends.cpu.simd import PANEL
+from rbmcli.backends import hold
+from rbmcli.backends.protocol import Minibatch
+from rbmcli.backends.step_rule import ADAM_MEMORY, StepRule
 from rbmcli.core.arrays import Array, nested, section
 from rbmcli.core.errors import RbmError
 from rbmcli.core.group import group
@@ -17,62 +18,25 @@ from rbmcli.core.seeds import generator, stream_key
 from rbmcli.core.workers import steps_per_call
 from rbmcli.training import validation
 from rbmcli.training.batches import Batches, Weighted
+from rbmcli.training.curve import Curve, Point
+from rbmcli.training.loop import Diverged, Run
+from rbmcli.training.resuming import like, unpadded
 from rbmcli.training.schedule import Schedule
-from rbmcli.training.settings import Settings, least_l2
-from rbmcli.training.trainers.base import ContrastiveDivergence, Exact, Persistent, Trainer
-from rbmcli.training.trainers.tempered import TEMPERATURES, ParallelTempering, TrajectoryTempering
-from rbmcli.training.validation import Point
+from rbmcli.training.settings import Settings
+from rbmcli.training.trainers import TRAINERS
 from rbmcli.units.incomplete import completed
-from rbmcli.units.layer import Layer
+from rbmcli.units.layer import UNIT_TYPES, Layer
 from rbmcli.units.rbm import RBM
 
-TRAINERS: dict[str, type[Trainer]] = {
-    "cd": ContrastiveDivergence,
-    "pcd": Persistent,
-    "pt": ParallelTempering,
-    "ptt": TrajectoryTempering,
-    "exact": Exact,
-}
-# Tracking the held-out likelihood takes about this share of the work.
-TRACKING_SHARE = 0.04
-# Hidden units start mostly off, which suits features and makes sweeps cheaper.
-HIDDEN_START = -1.5
+# No model that is learning has a weight like this: it is odds of e^100.
+LARGEST_WEIGHT = 100
 
 
-def initial_rbm(layer: Layer, mean: Array, rows: int, settings: Settings) -> RBM:
-    """Independent units with the data's means, and small weights that break the symmetry."""
-    base = layer.field_for(mean, rows)
-    weights = generator(settings.seed, "weights").normal(size=(len(mean), settings.hidden))
-    weights *= min(0.28 / math.sqrt(len(mean)), 0.1)
-    # From an even start the clusters part smoothly, which a ladder of checkpoints needs.
-    field = 0.0 if settings.method == "ptt" else HIDDEN_START
-    activity = 1 / (1 + math.exp(-field))
-    hidden_bias = field - np.einsum("v,vh->h", mean, weights)
-    return RBM(weights, base - activity * weights.sum(axis=1), hidden_bias, layer, base)
+class RbmRun(Run):
+    curve: Curve[RBM]
 
-
-def _require_shardable(settings: Settings) -> None:
-    ranks = group().size
-    if ranks > 1 and settings.method not in ("cd", "pcd"):
-        raise RbmError("--mpi trains by cd or pcd only. Change --method, or run one process.")
-    if ranks > min(settings.batch_size, settings.chains):
-        raise RbmError(f"{ranks} ranks need a --batch-size and --chains of at least {ranks}.")
-
-
-def _require_room(settings: Settings, units: int) -> None:
-    require_weights(units, settings.hidden, 32, "Lower --hidden.")
-    copies = {"pcd": 1, "pt": TEMPERATURES, "ptt": 3}.get(settings.method, 0)
-    rows = (settings.batch_size + copies * settings.chains) // group().size
-    visible, hidden = (-(-size // PANEL) * PANEL for size in (units, settings.hidden))
-    require_memory(
-        4 * rows * (visible + 2 * hidden) + 16 * visible * hidden,
-        f"Training {settings.hidden:,} hidden units on {rows:,} rows and chains at once",
-        "Lower --chains, --batch-size or --hidden.",
-    )
-
-
-class Run:
     def __init__(self, settings: Settings, data: Weighted, held_out: Weighted | None) -> None:
+        super().__init__(Schedule(0, settings.updates, settings.time_limit))
         _require_shardable(settings)
         _require_room(settings, data.layer.size)
         self.settings, self.data = settings, data
@@ -80,100 +44,98 @@ class Run:
         self._seen = held_out and data.sample(validation.MOST_ROWS, settings.seed)
         self.batches = Batches(data, settings.batch_size, settings.seed)
         kind, mean = TRAINERS[settings.method], data.mean()
-        start = initial_rbm(data.layer, mean, len(data), settings)
-        model_rows, shares = kind.model_rows(settings, start), self.batches.shares
-        self.learner = Learner(
-            start,
-            mean,
-            shares,
-            model_rows,
-            settings.seed,
-            settings.label_weight,
-            sweeps=settings.gibbs_steps * kind.streams,
+        start = _initial_rbm(data.layer, mean, len(data), settings)
+        chains, sweeps = kind.chain_count(settings, start), settings.gibbs_steps * kind.is_plain
+        minibatch = Minibatch(
+            mean, self.batches.shares, chains, settings.seed, sweeps, settings.label_weight
         )
-        self.trainer = kind(self.learner, settings)
-        self.schedule = Schedule(0, settings.updates, settings.time_limit)
-        self.update = 0
+        backend = hold(start)
+        self.learner = backend.learner(minibatch)
+        self.trainer = kind(backend, minibatch, settings)
         self._tunes_l1 = settings.l1 is None and settings.l2 is None
-        self.l1 = settings.l1 or 0.0
-        self.l2 = least_l2(settings, len(data)) if self._tunes_l1 else settings.l2 or 0.0
-        self.curve: list[Point] = []
-        self.best: tuple[Point, RBM] | None = None
+        least_l2 = min(max(0.5 / len(data), 1e-4), 1e-3) * kind.defaults.decays_weights
+        self.l2 = least_l2 if self._tunes_l1 else settings.l2 or 0.0
 
     @property
-    def progress(self) -> float:
-        return self.schedule.progress(self.update)
+    def l1(self) -> float:
+        return self.curve.points[-1].l1 if self.curve.points else self.settings.l1 or 0.0
 
     def step(self, most: int = 1) -> None:
-        """Make one update, or up to `most` if that is quicker. The result is the same."""
-        learner, trainer, update = self.learner, self.trainer, self.update
-        if not (update and trainer.streams and learner.can_stream and self.batches.are_small):
-            self.learn(self.batches.take(update))
+        if not (self.update and self.trainer.is_plain and self.batches.are_small):
+            self.learn(self.batches.take(self.update)[None])
             return
-        batches = self.batches.take_ahead(update)[: min(most, steps_per_call(trainer.work))]
-        end = update + len(batches)
-        learner.stream(
-            batches,
-            [self._rule(number) for number in range(update, end)],
-            self.settings.gibbs_steps,
-            restart=trainer.restarts,
-            meanwhile=lambda: self.batches.take_ahead(end),
-        )
-        self.update = end
+        batches = self.batches.take_ahead(self.update)[
+            : min(most, steps_per_call(self.trainer.work))
+        ]
+        end = self.update + len(batches)
+        self.learn(batches, meanwhile=lambda: self.batches.take_ahead(end))
 
-    def learn(self, rows: Array) -> None:
-        """One update from these rows."""
-        self.learner.load(rows)
-        self.trainer.observe(self.update)
-        self.learner.step(self._rule(self.update))
-        self.update += 1
+    def learn(self, batches: Array, meanwhile: Callable[[], object] = tuple) -> None:
+        negative = self.trainer.negative_phase(self.update)
+        rules = [self._rule(self.update + n) for n in range(len(batches))]
+        self.learner.learn(batches, rules, negative, meanwhile)
+        self.update += len(batches)
 
-    def measure(self) -> tuple[Point, RBM]:
-        """The next point of the curve, and the model there. This changes nothing: `record` does."""
-        assert self.held_out
+    def measure(self) -> tuple[Point, RBM] | None:
+        if not self.held_out:
+            return None
         rbm, seed = self.trainer.rbm(), stream_key(self.settings.seed, self.update)
-        updates = self.update - (self.curve[-1].update if self.curve else 0)
-        work = TRACKING_SHARE * updates * self.trainer.work
+        work = (
+            validation.TRACKING_SHARE * (self.update - self.curve.last_update) * self.trainer.work
+        )
         log_z = self.trainer.log_z() or validation.quick_log_z(rbm, work, seed)
         free_energy, _ = validation.mean_and_error(
             self.held_out, lambda rows: completed(rbm, rows)[1]
         )
         l1 = self._tuned_l1(rbm) if self._tunes_l1 else self.l1
         point = Point(self.update, -free_energy - log_z.value, log_z.stderr, l1)
+        self.require_possible(point, self.data.layer)
         return point, replace(rbm, log_z=log_z if log_z.method == "exact" else None)
 
-    def record(self, point: Point, rbm: RBM) -> None:
-        """A later model is less noisy, so it wins unless the best so far is clearly better."""
-        self.curve.append(point)
-        self.l1 = point.l1
-        has_learnt = point.log_likelihood >= self.curve[0].log_likelihood
-        if has_learnt and not (self.best and self.best[0].is_clearly_above(point)):
-            self.best = point, rbm
+    def require_possible(self, point: Point, layer: Layer) -> None:
+        """A probability above 1 means that the chains have lost the model, and would be kept."""
+        if point.score > 1 and not layer.precisions.any():
+            raise self._diverged(
+                f"by update {self.update} the chains could no longer measure log Z"
+            )
+
+    def check(self) -> None:
+        self.require_sane(self.curve)
+
+    def require_sane(self, curve: Curve[Any]) -> None:
+        weights, visible_bias, hidden_bias, precisions = self.trainer.backend.rbm().parameters
+        finite = np.isfinite(visible_bias).all() and np.isfinite(hidden_bias).all()
+        # The weights of Gaussian units grow with their precision.
+        limit = LARGEST_WEIGHT * max(precisions.max(), 1)
+        if not (finite and max(weights.max(), -weights.min()) < limit):
+            raise self._diverged(f"by update {self.update} a weight had passed {limit:.0f}")
+        if curve.has_collapsed(is_over=self.progress >= 1 and curve.last_update == self.update):
+            raise self._diverged("it fits held-out rows far worse than independent units do")
+
+    def _diverged(self, sign: str) -> Diverged:
+        lower = float(f"{self.settings.learning_rate / 10:.2g}")
+        return Diverged(f"Training diverged: {sign}. Try --learning-rate {lower:g} or lower.")
 
     def result(self) -> RBM:
-        return self.best[1] if self.best else self.trainer.rbm()
+        return self.curve.best[1] if self.curve.best else self.trainer.rbm()
 
     def save(self) -> tuple[dict[str, Array], dict[str, Any]]:
         """All but the best model, which the caller keeps as `result`."""
         arrays = nested("learner", self.learner.save()) | nested("trainer", self.trainer.save())
-        return arrays, {
-            "updates": self.update,
-            "schedule": asdict(self.schedule),
-            "curve": [asdict(point) for point in self.curve],
-            "best_update": self.best[0].update if self.best else None,
-        }
+        values = {"updates": self.update, "schedule": self.schedule.to_json()}
+        return arrays, values | self.curve.to_json()
 
     def restore(self, arrays: dict[str, Array], values: dict[str, Any], result: RBM) -> None:
-        self.learner.restore(section("learner", arrays))
-        self.trainer.restore(section("trainer", arrays))
-        self.update, self.schedule = values["updates"], Schedule(**values["schedule"])
-        self.curve = [Point(**point) for point in values["curve"]]
-        for point in self.curve:
-            self.l1 = point.l1
-            if point.update == values["best_update"]:
-                self.best = point, result
+        learner, trainer = (
+            unpadded(section(part, arrays), *result.weights.shape)
+            for part in ("learner", "trainer")
+        )
+        self.learner.restore(like(learner, self.learner.save()))
+        self.trainer.restore(trainer)
+        self.update, self.schedule = values["updates"], Schedule.from_json(values["schedule"])
+        self.curve.restore(values, result)
 
-    def _rule(self, update: int) -> Rule:
+    def _rule(self, update: int) -> StepRule:
         settings, made = self.settings, update + 1
         rate = settings.learning_rate * self.schedule.decayed(settings.decay, update)
         rate = rate * self.trainer.pace / (1 - settings.momentum**made)
@@ -183,13 +145,46 @@ class Run:
         cost = settings.sparsity_cost if settings.sparsity else 0.0
         # Under L1, zero weights are a local optimum, so it waits until they have grown.
         l1 = self.l1 if self._tunes_l1 else self.l1 * self.schedule.ramp(made)
-        return Rule(rate, settings.momentum, adam, l1, self.l2, settings.sparsity or 0, cost)
+        return StepRule(rate, settings.momentum, adam, l1, self.l2, settings.sparsity or 0, cost)
 
     def _tuned_l1(self, rbm: RBM) -> float:
         assert self.held_out
         assert self._seen
-        centering = self.learner.centering
-        offsets = centering.visible_offset[: rbm.units], centering.hidden_offset[: rbm.hidden_units]
-        excess = validation.overfitting(rbm, self._seen, self.held_out, offsets)
+        excess = validation.overfitting(rbm, self._seen, self.held_out, self.learner.offsets())
         # Going half way damps the swings of this feedback.
         return (self.l1 + excess / (float(abs(rbm.weights).sum()) + 1e-9)) / 2
+
+
+def _initial_rbm(layer: Layer, mean: Array, rows: int, settings: Settings) -> RBM:
+    """Independent units with the data's means, and small weights that break the symmetry."""
+    base = layer.field_for(mean, rows)
+    weights = generator(settings.seed, "weights").normal(size=(len(mean), settings.hidden))
+    weights *= min(0.28 / math.sqrt(len(mean)), 0.1)
+    hidden = Layer([UNIT_TYPES[settings.hidden_type].standard(settings.hidden)])
+    field = np.full(settings.hidden, TRAINERS[settings.method].defaults.hidden_field)
+    return RBM(
+        layer.with_bias(base - np.einsum("vh,h->v", weights, hidden.mean(field))),
+        hidden.with_bias(field - np.einsum("v,vh->h", mean, weights)),
+        weights,
+        base,
+    )
+
+
+def _require_shardable(settings: Settings) -> None:
+    ranks = group().size
+    if ranks > 1 and not TRAINERS[settings.method].is_plain:
+        plain = " or ".join(name for name, kind in TRAINERS.items() if kind.is_plain)
+        raise RbmError(f"--mpi trains by {plain} only. Change --method, or run one process.")
+    if ranks > min(settings.batch_size, settings.chains):
+        raise RbmError(f"{ranks} ranks need a --batch-size and --chains of at least {ranks}.")
+
+
+def _require_room(settings: Settings, units: int) -> None:
+    require_weights(units, settings.hidden, 32, "Lower --hidden.")
+    chains = TRAINERS[settings.method].replicas * settings.chains
+    rows = (settings.batch_size + chains) // group().size
+    require_memory(
+        4 * rows * (units + 2 * settings.hidden) + 16 * units * settings.hidden,
+        f"Training {settings.hidden:,} hidden units on {rows:,} rows and chains at once",
+        "Lower --chains, --batch-size or --hidden.",
+    )

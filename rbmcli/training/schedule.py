@@ -3,7 +3,8 @@
 import math
 from bisect import bisect_right
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
+from typing import Any, Self
 
 DECAYS: dict[str, Callable[[float], float]] = {
     "quadratic": lambda progress: (1 - progress) ** 2,
@@ -12,6 +13,7 @@ DECAYS: dict[str, Callable[[float], float]] = {
     "constant": lambda _: 1.0,
 }
 MOST_MARKS = 20
+_STORED_KEYS = ("first", "last", "seconds", "share_of_time", "marks_passed")
 _FEWEST_UPDATES_A_MARK = 150
 _LONGEST_STRETCH = 0.005  # as a share of the time limit
 
@@ -28,6 +30,13 @@ class Schedule:
     seconds: float | None
     share_of_time: float = 0.0
     marks_passed: int = -1
+
+    def to_json(self) -> dict[str, Any]:
+        return dict(zip(_STORED_KEYS, astuple(self), strict=True))
+
+    @classmethod
+    def from_json(cls, stored: dict[str, Any]) -> Self:
+        return cls(*(stored[key] for key in _STORED_KEYS))
 
     def progress(self, update: int) -> float:
         counted = (update - self.first) / (self.last - self.first) if self.last else 0

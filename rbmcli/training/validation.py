@@ -1,39 +1,24 @@
-"""Held-out rows: the learning curve, the best model so far, and how hard to penalise weights."""
+"""Held-out rows: their likelihood, and how hard to penalise weights."""
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import numpy as np
 
 from rbmcli.core.arrays import Floats
 from rbmcli.core.log_z import LogZ
 from rbmcli.core.seeds import chain_keys
-from rbmcli.mcmc import ais as annealing
+from rbmcli.mcmc import ais
 from rbmcli.mcmc.enumeration import enumeration_size, exact_log_z
 from rbmcli.mcmc.path import RbmPath
 from rbmcli.training.batches import Weighted
-from rbmcli.units.binary import sigmoid
 from rbmcli.units.incomplete import completed
 from rbmcli.units.rbm import RBM
 
 MOST_ROWS = 2000
+# Tracking the held-out likelihood takes about this share of the work.
+TRACKING_SHARE = 0.04
 _TRACKING_CHAINS = 64
-
-
-@dataclass(frozen=True)
-class Point:
-    """A point of the learning curve."""
-
-    update: int
-    log_likelihood: float
-    stderr: float
-    l1: float
-
-    def is_clearly_above(self, other: "Point") -> bool:
-        return self.log_likelihood - other.log_likelihood > 2 * math.hypot(
-            self.stderr, other.stderr
-        )
 
 
 def quick_log_z(rbm: RBM, work: float, seed: int) -> LogZ:
@@ -43,7 +28,7 @@ def quick_log_z(rbm: RBM, work: float, seed: int) -> LogZ:
     path = RbmPath(rbm)
     steps = max(int(work / (_TRACKING_CHAINS * path.sweep_work)), 100)
     betas = np.linspace(0, 1, steps + 1)
-    run = annealing.run_forward(path, betas, chain_keys(seed, "tracking", range(_TRACKING_CHAINS)))
+    run = ais.run_forward(path, betas, chain_keys(seed, "tracking", range(_TRACKING_CHAINS)))
     # In so short a run the weights may degenerate, and then their usual error is far too small.
     return LogZ("ais", path.base_log_z + run.log_mean, max(run.stderr, run.log_weights.var() / 8))
 
@@ -67,7 +52,9 @@ def overfitting(
 
     def gain(rows: Floats) -> Floats:
         field = rbm.hidden_field(completed(rbm, rows)[0])
-        return np.asarray(((sigmoid(field) - hidden_offset) * (field - at_offset)).sum(axis=1))
+        return np.asarray(
+            ((rbm.hidden.mean(field) - hidden_offset) * (field - at_offset)).sum(axis=1)
+        )
 
     (train, train_error), (valid, valid_error) = (mean_and_error(d, gain) for d in (seen, unseen))
     # What chance could explain is not counted.

@@ -1,24 +1,30 @@
-"""What a type of visible unit provides."""
+"""What a type of unit provides."""
 
-from dataclasses import dataclass
-from typing import ClassVar
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, replace
+from typing import ClassVar, Self
 
 import numpy as np
 
-from rbmcli.core.arrays import Floats
+from rbmcli.core.arrays import Array, Floats, Tensor
 
 
 @dataclass(frozen=True)
-class Units:
-    """A block of `size` units of one type. A column of data takes `width` of them.
+class Units(ABC):
+    """A block of `size` units of one type, visible or hidden. A column takes `width` of them.
 
-    Given its field x, a column has p(v) ∝ exp(x · v − precision × v² / 2). Only Gaussian units
-    have a precision. Arrays have units on their last axis.
+    Given its field x, a column has p(s) ∝ exp(x · s − precision × s² / 2). Only units that range
+    over a line or a half-line have a precision. Arrays have units on their last axis.
     """
 
     size: int
+
     name: ClassVar[str]
-    code: ClassVar[int]
+
+    @classmethod
+    def standard(cls, size: int) -> Self:
+        """A block for a new hidden layer."""
+        return cls(size)
 
     @property
     def width(self) -> int:
@@ -28,15 +34,19 @@ class Units:
         """A row for each value that a column can take, or None if it is continuous."""
         return None
 
-    def log_normalisers(self, field: Floats) -> Floats:
+    @abstractmethod
+    def log_normalisers(self, field: Tensor) -> Tensor:
         """One for each column."""
-        raise NotImplementedError
 
-    def mean(self, field: Floats) -> Floats:
-        raise NotImplementedError
+    @abstractmethod
+    def mean(self, field: Tensor) -> Tensor: ...
+
+    @abstractmethod
+    def draw(self, field: Tensor, chances: Floats) -> Tensor:
+        """Rows of states, from a uniform number in [0, 1) for each unit."""
 
     def favourite(self, field: Floats) -> Floats:
-        """The most probable state."""
+        """The most probable state. Only visible units need it, or `field_for`."""
         raise NotImplementedError
 
     def field_for(self, mean: Floats, rows: float) -> Floats:
@@ -46,9 +56,13 @@ class Units:
     def precisions(self) -> Floats:
         return np.zeros(self.size)
 
-    def with_precisions(self, precisions: Floats) -> "Units":
+    def with_precisions(self, precisions: Floats) -> Self:
         return self
 
+    def subset(self, chosen: Array) -> Self:
+        """The block of the units where a mask is true."""
+        return replace(self, size=int(chosen.sum()))
+
     def realised(self, values: Floats, chances: Floats) -> Floats:
-        """States, where data gave probabilities. `chances` are uniform in [0, 1)."""
+        """States, where data gave probabilities."""
         return values

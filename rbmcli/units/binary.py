@@ -2,17 +2,18 @@
 
 import numpy as np
 
-from rbmcli.core import unit_codes
-from rbmcli.core.arrays import Floats
+from rbmcli.core.arrays import Floats, Tensor, beside, namespace
 from rbmcli.units.base import Units
 
 
-def softplus(x: Floats) -> Floats:
-    return np.asarray(np.maximum(x, 0) + np.log1p(np.exp(-np.abs(x))))
+def softplus(x: Tensor) -> Tensor:
+    xp = namespace(x)
+    return xp.maximum(x, 0.0) + xp.log1p(xp.exp(-xp.abs(x)))
 
 
-def sigmoid(x: Floats) -> Floats:
-    return np.asarray(1 / (1 + np.exp(np.minimum(-x, 700, dtype=np.float64))))
+def sigmoid(x: Tensor) -> Tensor:
+    xp = namespace(x)
+    return 1 / (1 + xp.exp(xp.minimum(-xp.astype(x, xp.float64, copy=False), 700.0)))
 
 
 def smoothed_logit(mean: Floats, rows: float) -> Floats:
@@ -23,16 +24,18 @@ def smoothed_logit(mean: Floats, rows: float) -> Floats:
 
 class Binary(Units):
     name = "binary"
-    code = unit_codes.BINARY
 
     def states(self) -> Floats:
         return np.array([[0.0], [1.0]])
 
-    def log_normalisers(self, field: Floats) -> Floats:
+    def log_normalisers(self, field: Tensor) -> Tensor:
         return softplus(field)
 
-    def mean(self, field: Floats) -> Floats:
+    def mean(self, field: Tensor) -> Tensor:
         return sigmoid(field)
+
+    def draw(self, field: Tensor, chances: Floats) -> Tensor:
+        return namespace(field).astype(beside(field, chances) < sigmoid(field), field.dtype)
 
     def favourite(self, field: Floats) -> Floats:
         return (field > 0).astype(np.float64)

@@ -16,7 +16,7 @@ def completed(rbm: RBM, rows: Floats) -> tuple[Floats, Floats]:
     if not missing.any():
         return rows, rbm.free_energy(rows)
     layer = rbm.visible
-    start = rbm.visible_bias if rbm.base_bias is None else rbm.base_bias
+    start = rbm.visible.bias if rbm.base_bias is None else rbm.base_bias
     filled = np.where(missing, layer.base.mean(start), rows)
     for _ in range(_STEPS):
         field = rbm.visible_field(rbm.hidden_means(filled))

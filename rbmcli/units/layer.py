@@ -1,14 +1,14 @@
-"""A visible layer: consecutive blocks of typed units."""
+"""A layer, visible or hidden: consecutive blocks of typed units, and their biases."""
 
 import math
-from collections.abc import Callable, Iterator
-from dataclasses import asdict, dataclass
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import asdict
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
-from rbmcli.core.arrays import Floats, Integers
+from rbmcli.core.arrays import Array, Floats, Integers, Tensor, beside, namespace
 from rbmcli.core.errors import RbmError
 from rbmcli.core.stored import require_type
 from rbmcli.data.coding import Coding
@@ -24,11 +24,13 @@ UNIT_TYPES: dict[str, type[Units]] = {
 }
 
 
-@dataclass(frozen=True)
 class Layer:
-    """Its methods are those of `Units`, across the blocks."""
+    """Its methods are those of `Units`, across the blocks. A field includes the bias."""
 
-    blocks: tuple[Units, ...]
+    def __init__(self, blocks: Iterable[Units], bias: Floats | None = None) -> None:
+        self.blocks = tuple(blocks)
+        self.size = sum(block.size for block in self.blocks)
+        self.bias = np.zeros(self.size) if bias is None else bias
 
     @classmethod
     def binary(cls, size: int) -> Self:
@@ -36,15 +38,11 @@ class Layer:
 
     @classmethod
     def for_coding(cls, coding: Coding) -> Self:
-        return cls(tuple(map(_units_for, coding.blocks)))
-
-    @cached_property
-    def size(self) -> int:
-        return sum(block.size for block in self.blocks)
+        return cls(map(_units_for, coding.blocks))
 
     @property
     def is_binary(self) -> bool:
-        return all(isinstance(block, Binary) for block in self.blocks)
+        return all(block.name == Binary.name for block in self.blocks)
 
     @cached_property
     def widths(self) -> Integers:
@@ -55,30 +53,52 @@ class Layer:
     def precisions(self) -> Floats:
         return np.concatenate([block.precisions() for block in self.blocks])
 
+    def with_bias(self, bias: Floats) -> Self:
+        return type(self)(self.blocks, bias)
+
     def with_precisions(self, precisions: Floats) -> Self:
-        return type(self)(
-            tuple(block.with_precisions(precisions[at]) for block, at in self.spans())
-        )
+        return type(self)((b.with_precisions(precisions[at]) for b, at in self.spans()), self.bias)
+
+    def subset(self, chosen: Array) -> Self:
+        blocks = (block.subset(chosen[at]) for block, at in self.spans() if chosen[at].any())
+        return type(self)(blocks, self.bias[chosen])
 
     @property
     def base(self) -> Self:
         """The layer of the independent model, whose Gaussian units have the data's variance."""
         return self.with_precisions(np.ones(self.size))
 
-    def own_energy(self, rows: Floats) -> Floats:
+    def energy(self, rows: Tensor) -> Floats:
+        """Of each row, if the layer stood alone."""
+        xp = namespace(rows)
+        linear: Floats = xp.sum(rows * xp.astype(self.bias, xp.float64), axis=1)
+        return self.own_energy(rows) - linear
+
+    def own_energy(self, rows: Tensor) -> Floats:
         """The part of each row's energy that no field touches."""
-        if not self.precisions.any():
-            return np.zeros(len(rows))
-        return np.asarray((self.precisions * rows * rows).sum(axis=1) / 2)
+        xp = namespace(rows)
+        energy: Floats = beside(rows, np.zeros(rows.shape[0]))
+        if self.precisions.any():
+            energy = xp.sum(beside(rows, self.precisions) * rows * rows, axis=1) / 2
+        return energy
 
-    def log_normaliser(self, field: Floats) -> Floats:
-        return np.asarray(self.log_normalisers(field).sum(axis=-1))
+    def log_normaliser(self, field: Tensor) -> Floats:
+        total: Floats = namespace(field).sum(self.log_normalisers(field), axis=-1)
+        return total
 
-    def log_normalisers(self, field: Floats) -> Floats:
+    def log_normalisers(self, field: Tensor) -> Floats:
         return self._joined(lambda block, at: block.log_normalisers(field[..., at]))
 
-    def mean(self, field: Floats) -> Floats:
+    def mean(self, field: Tensor) -> Floats:
         return self._joined(lambda block, at: block.mean(field[..., at]))
+
+    def mean_square(self, field: Tensor) -> Tensor:
+        """Of units with a precision, and 0 for others. By parts, ⟨s (precision s − x)⟩ = 1."""
+        variances = 1 / np.where(self.precisions > 0, self.precisions, np.inf)
+        return (1 + field * self.mean(field)) * beside(field, variances)
+
+    def draw(self, field: Tensor, chances: Floats) -> Floats:
+        return self._joined(lambda block, at: block.draw(field[:, at], chances[:, at]))
 
     def favourite(self, field: Floats) -> Floats:
         return self._joined(lambda block, at: block.favourite(field[..., at]))
@@ -91,13 +111,13 @@ class Layer:
 
     @property
     def state_count(self) -> float:
-        """Infinite with Gaussian units."""
+        """Infinite with continuous units, and otherwise capped at 2^60."""
         log_count = 0.0
         for block in self.blocks:
             if (states := block.states()) is None:
                 return math.inf
             log_count += block.size // block.width * math.log2(len(states))
-        return round(2**log_count) if log_count < 50 else math.inf
+        return round(2 ** min(log_count, 60))
 
     def states(self, numbers: Integers) -> Floats:
         """The states with these numbers, the first column being the highest digit."""
@@ -116,19 +136,16 @@ class Layer:
             yield block, slice(start, start + block.size)
             start += block.size
 
-    def table(self) -> Integers:
-        """A row of (type, start, stop, width) for each block, for the kernels."""
-        return np.array([(b.code, at.start, at.stop, b.width) for b, at in self.spans()], np.int64)
-
     def to_json(self) -> list[dict[str, Any]]:
         return [{"type": block.name, **asdict(block)} for block in self.blocks]
 
     @classmethod
     def from_json(cls, blocks: list[dict[str, Any]]) -> Self:
-        return cls(tuple(_block_from_json(**block) for block in blocks))
+        return cls(_block_from_json(**block) for block in blocks)
 
     def _joined(self, part: Callable[[Units, slice], Floats]) -> Floats:
-        return np.concatenate([part(block, at) for block, at in self.spans()], axis=-1)
+        first, *others = (part(block, at) for block, at in self.spans())
+        return namespace(first).concat([first, *others], axis=-1) if others else first
 
 
 def _units_for(block: Block) -> Units:

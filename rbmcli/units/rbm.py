@@ -1,16 +1,19 @@
-"""The RBM, with energy E(v, h) = −a·v − b·h − vᵀWh, and its conditionals in float64."""
+"""The RBM, with energy E(v, h) = U(v) + U(h) − a·v − b·h − vᵀWh, in float64.
 
+Each layer brings its bias and its units' own energy U.
+"""
+
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
-from rbmcli.core.arrays import Array, Floats
+from rbmcli.core.arrays import Array, Floats, Tensor, beside, namespace
 from rbmcli.core.errors import RbmError
 from rbmcli.core.log_z import LogZ
 from rbmcli.core.stored import require_type, stored_floats
-from rbmcli.units.binary import sigmoid, softplus
 from rbmcli.units.layer import Layer
 
 # BLAS rounds a row differently in matrices of different heights, so it always gets this many.
@@ -26,18 +29,17 @@ class RBM:
     `ladder` holds earlier states of training, from independent units on, for trajectory tempering.
     """
 
-    weights: Floats
-    visible_bias: Floats
-    hidden_bias: Floats
     visible: Layer
+    hidden: Layer
+    weights: Floats
     base_bias: Floats | None = None
     log_z: LogZ | None = None
     ladder: tuple["RBM", ...] = ()
 
     def __post_init__(self) -> None:
-        shape = (self.units, self.hidden_bias.size)
-        base = self.visible_bias if self.base_bias is None else self.base_bias
-        found = (self.weights.shape, self.visible_bias.shape, self.hidden_bias.shape, base.shape)
+        shape = (self.units, self.hidden_units)
+        base = self.visible.bias if self.base_bias is None else self.base_bias
+        found = (self.weights.shape, self.visible.bias.shape, self.hidden.bias.shape, base.shape)
         if found != (shape, shape[:1], shape[1:], shape[:1]) or 0 in shape:
             raise RbmError(
                 f"weights of shape {found[0]} do not fit biases of shapes {found[1]} and "
@@ -46,7 +48,8 @@ class RBM:
 
     @classmethod
     def binary(cls, weights: Floats, visible_bias: Floats, hidden_bias: Floats) -> Self:
-        return cls(weights, visible_bias, hidden_bias, Layer.binary(visible_bias.size))
+        layers = (Layer.binary(bias.size).with_bias(bias) for bias in (visible_bias, hidden_bias))
+        return cls(next(layers), next(layers), weights)
 
     @property
     def units(self) -> int:
@@ -54,45 +57,74 @@ class RBM:
 
     @property
     def hidden_units(self) -> int:
-        return self.hidden_bias.size
+        return self.hidden.size
+
+    @property
+    def is_binary(self) -> bool:
+        return self.visible.is_binary and self.hidden.is_binary
 
     @property
     def parameters(self) -> tuple[Floats, Floats, Floats, Floats]:
-        """All that the energy is linear in."""
-        return self.weights, self.visible_bias, self.hidden_bias, self.visible.precisions
+        """What training learns. A hidden unit's precision would only trade against its weights."""
+        return self.weights, self.visible.bias, self.hidden.bias, self.visible.precisions
 
-    def hidden_field(self, visible: Floats) -> Floats:
-        return np.asarray(_product(visible, self._weights64) + self.hidden_bias)
+    def hidden_field(self, visible: Tensor) -> Floats:
+        return _product(visible, self._weights64) + self.hidden.bias
 
-    def visible_field(self, hidden: Floats) -> Floats:
-        return np.asarray(_product(hidden, self._weights64.T) + self.visible_bias)
+    def visible_field(self, hidden: Tensor) -> Floats:
+        return _product(hidden, self._weights64.T) + self.visible.bias
 
-    def hidden_means(self, visible: Floats) -> Floats:
-        return sigmoid(self.hidden_field(visible))
+    def hidden_means(self, visible: Tensor) -> Floats:
+        return self.hidden.mean(self.hidden_field(visible))
 
-    def visible_means(self, hidden: Floats) -> Floats:
+    def visible_means(self, hidden: Tensor) -> Floats:
         return self.visible.mean(self.visible_field(hidden))
 
-    def free_energy(self, visible: Floats) -> Floats:
+    def free_energy(self, visible: Tensor) -> Floats:
         """−log Σ exp(−E) over the hidden states, for each row."""
-        linear = (visible * self.visible_bias.astype(np.float64)).sum(axis=1)
-        hidden = softplus(self.hidden_field(visible)).sum(axis=1)
-        return np.asarray(self.visible.own_energy(visible) - linear - hidden)
+        return self.visible.energy(visible) - self.hidden.log_normaliser(self.hidden_field(visible))
 
     def mean_energy(self, visible: Floats) -> Floats:
         """E(v, h) averaged over the hidden states given each row."""
-        field = self.hidden_field(visible)
-        own = self.visible.own_energy(visible) - visible @ self.visible_bias
-        return np.asarray(own - (sigmoid(field) * field).sum(axis=1))
+        field, hidden = self.hidden_field(visible), self.hidden
+        own = self.visible.own_energy(visible) - visible @ self.visible.bias
+        own += hidden.mean_square(field) @ hidden.precisions / 2
+        return np.asarray(own - (hidden.mean(field) * field).sum(axis=1))
+
+    @cached_property
+    def base(self) -> Self:
+        """The independent units that annealing and tempering start from."""
+        bias, xp = self.visible.bias, namespace(self.weights)
+        visible = self.visible.base.with_bias(
+            xp.zeros_like(bias)
+            if self.base_bias is None
+            else xp.astype(beside(bias, self.base_bias), bias.dtype)
+        )
+        hidden = self.hidden.base.with_bias(xp.zeros_like(self.hidden.bias))
+        return type(self)(visible, hidden, xp.zeros_like(self.weights), self.base_bias)
+
+    def towards(self, other: Self, share: float) -> Self:
+        """The RBM whose energy lies this share of the way from this one's to the other's."""
+        return self.mapped(lambda own, theirs: (1 - share) * own + share * theirs, other)
 
     def at_temperature(self, temperature: float) -> Self:
         """The RBM whose distribution at temperature 1 is this one's at `temperature`."""
         if temperature == 1:
             return self
-        parts = self.parameters
-        if max(float(abs(part).max()) for part in parts) > _LARGEST * temperature:
+        if max(float(abs(part).max()) for part in self.parameters) > _LARGEST * temperature:
             raise RbmError(f"A temperature of {temperature:g} overflows the weights. Raise it.")
-        return self.with_parameters(*(part.astype(np.float64) / temperature for part in parts))
+        return self.mapped(lambda part: part.astype(np.float64) / temperature)
+
+    def mapped(self, change: Callable[..., Tensor], *others: Self) -> Self:
+        """With a function applied to all that the energy is linear in, here and in `others`."""
+        every = (self, *others)
+
+        def mapped(layers: list[Layer]) -> Layer:
+            moved = layers[0].with_precisions(change(*(layer.precisions for layer in layers)))
+            return moved.with_bias(change(*(layer.bias for layer in layers)))
+
+        visible, hidden = mapped([e.visible for e in every]), mapped([e.hidden for e in every])
+        return type(self)(visible, hidden, change(*(e.weights for e in every)), self.base_bias)
 
     def with_parameters(
         self,
@@ -103,37 +135,41 @@ class RBM:
     ) -> Self:
         """What was known about the old parameters is dropped."""
         layer = self.visible if precisions is None else self.visible.with_precisions(precisions)
-        return type(self)(weights, visible_bias, hidden_bias, layer, self.base_bias)
+        visible, hidden = layer.with_bias(visible_bias), self.hidden.with_bias(hidden_bias)
+        return type(self)(visible, hidden, weights, self.base_bias)
 
     def to_parts(self) -> tuple[dict[str, Array], dict[str, Any]]:
-        arrays = {name: getattr(self, name) for name in _ARRAYS if getattr(self, name) is not None}
+        found = zip(_ARRAYS, (*self.parameters[:3], self.base_bias), strict=True)
+        arrays = {name: array for name, array in found if array is not None}
         if self.ladder:
             stacks = map(np.array, zip(*(rung.parameters for rung in self.ladder), strict=True))
             arrays |= dict(zip(_LADDER, stacks, strict=True))
-        return arrays, {
-            "visible": self.visible.to_json(),
-            "log_z": self.log_z and asdict(self.log_z),
-        }
+        layers: dict[str, Any] = {"visible": self.visible.to_json()}
+        if not self.hidden.is_binary:  # Out of reach of a reader that would take them for bits.
+            layers = {"layers": layers | {"hidden": self.hidden.to_json()}}
+        return arrays, layers | {"log_z": self.log_z and asdict(self.log_z)}
 
     @classmethod
     def from_parts(cls, arrays: dict[str, Array], settings: dict[str, Any]) -> Self:
-        layer = Layer.from_json(settings["visible"])
+        layers = settings.get("layers", settings)
+        visible = Layer.from_json(layers["visible"])
         _check_stored(arrays)
         log_z = LogZ(**settings["log_z"]) if settings.get("log_z") else None
         if log_z:
             require_type(int | float, "log_z", log_z.value, log_z.stderr)
         weights, visible_bias, hidden_bias = (arrays[name] for name in _PARAMETERS)
-        rbm = cls(weights, visible_bias, hidden_bias, layer, arrays.get("base_bias"))
+        hidden = Layer.binary(hidden_bias.size)
+        if "hidden" in layers:
+            hidden = Layer.from_json(layers["hidden"])
+        visible, hidden = visible.with_bias(visible_bias), hidden.with_bias(hidden_bias)
+        rbm = cls(visible, hidden, weights, arrays.get("base_bias"), log_z)
         rungs = zip(*(arrays.get(name, ()) for name in _LADDER), strict=True)
-        return replace(
-            rbm,
-            log_z=log_z,
-            ladder=tuple(rbm.with_parameters(*rung) for rung in rungs),
-        )
+        return replace(rbm, ladder=tuple(rbm.with_parameters(*rung) for rung in rungs))
 
     @cached_property
-    def _weights64(self) -> Floats:
-        return np.asarray(self.weights, np.float64)
+    def _weights64(self) -> Tensor:
+        xp = namespace(self.weights)
+        return xp.astype(self.weights, xp.float64, copy=False)
 
 
 _PARAMETERS = ("weights", "visible_bias", "hidden_bias")
@@ -153,7 +189,11 @@ def _check_stored(arrays: dict[str, Array]) -> None:
                 raise RbmError(f"/{name} has shape {arrays[name].shape}, unlike the model.")
 
 
-def _product(rows: Floats, matrix: Floats) -> Floats:
-    blocks = np.zeros((-(-len(rows) // _BLOCK_ROWS), _BLOCK_ROWS, len(matrix)))
-    blocks.reshape(-1, len(matrix))[: len(rows)] = rows
-    return np.asarray(blocks @ matrix).reshape(-1, matrix.shape[1])[: len(rows)]
+def _product(rows: Tensor, matrix: Tensor) -> Floats:
+    xp, count, (width, columns) = namespace(matrix), rows.shape[0], matrix.shape
+    blocks = -(-count // _BLOCK_ROWS)
+    padded = xp.zeros((blocks * _BLOCK_ROWS, width), dtype=xp.float64, device=matrix.device)
+    padded[:count, :] = rows
+    product = xp.reshape(padded, (blocks, _BLOCK_ROWS, width)) @ matrix
+    fields: Floats = xp.reshape(product, (blocks * _BLOCK_ROWS, columns))[:count, :]
+    return fields

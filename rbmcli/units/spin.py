@@ -2,24 +2,26 @@
 
 import numpy as np
 
-from rbmcli.core import unit_codes
-from rbmcli.core.arrays import Floats
+from rbmcli.core.arrays import Floats, Tensor, beside, namespace
 from rbmcli.units.base import Units
 from rbmcli.units.binary import smoothed_logit, softplus
 
 
 class Spin(Units):
     name = "spin"
-    code = unit_codes.SPIN
 
     def states(self) -> Floats:
         return np.array([[-1.0], [1.0]])
 
-    def log_normalisers(self, field: Floats) -> Floats:
-        return np.asarray(softplus(2 * field) - field)
+    def log_normalisers(self, field: Tensor) -> Tensor:
+        return softplus(2 * field) - field
 
-    def mean(self, field: Floats) -> Floats:
-        return np.tanh(field)
+    def mean(self, field: Tensor) -> Tensor:
+        return namespace(field).tanh(field)
+
+    def draw(self, field: Tensor, chances: Floats) -> Tensor:
+        up = beside(field, 2 * chances - 1) < self.mean(field)
+        return 2 * namespace(field).astype(up, field.dtype) - 1
 
     def favourite(self, field: Floats) -> Floats:
         return np.where(field > 0, 1.0, -1.0)

@@ -1,25 +1,27 @@
 """The 16-bit screen must never change a draw."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
-from rbmcli.backends.cpu.gibbs.chains import GibbsChains, pack
+from rbmcli.backends.cpu.gibbs.chains import CpuChains
+from rbmcli.backends.cpu.gibbs.packed import pack
 from rbmcli.backends.cpu.gibbs.screen import NO_SCREEN, screen_for
 from rbmcli.backends.cpu.layout import from_panels
 from rbmcli.core.seeds import chain_keys
 from rbmcli.mcmc.path import RbmPath
 from rbmcli.units.layer import Layer
-from rbmcli.units.rbm import RBM
 from rbmcli.units.spin import Spin
 from tests import reference
-from tests.machines import balanced_rbm, parameters, random_rbm
+from tests.machines import balanced_rbm, parameters, random_rbm, typed_rbm
 from tests.statistics import bits_fit, draw_bits
 
 VISIBLE, HIDDEN = 70, 601
 
 
 def packed(rbm):
-    return pack(rbm, np.linspace(-1, 1, rbm.units))
+    return pack(replace(rbm, base_bias=np.linspace(-1, 1, rbm.units)))
 
 
 def lopsided_rbm():
@@ -38,7 +40,7 @@ def test_no_hidden_state_takes_a_sum_out_of_range_or_a_field_out_of_its_margin()
     errors = rbm.weights - step[:, None] * whole
     for side in (np.minimum, np.maximum):
         assert abs(start + side(whole, 0).sum(axis=1)).max() < 2**15
-        worst = rbm.visible_bias - (offset + step * start) + side(errors, 0).sum(axis=1)
+        worst = rbm.visible.bias - (offset + step * start) + side(errors, 0).sum(axis=1)
         assert (abs(worst) <= np.log1p(margin)).all()
         assert (abs(worst)[3:] > 0.9 * np.log1p(margin)[3:]).all()
 
@@ -49,7 +51,7 @@ def draws_that_differ(rbm, screen):
     start, free = rng.random((2, len(keys), VISIBLE)) < [[[0.5]], [[0.9]]]
     rows = []
     for each in (screen, NO_SCREEN):
-        chains = GibbsChains(packed(rbm), keys, start, free, each)
+        chains = CpuChains(packed(rbm), keys, start, free, each)
         chains.betas[::2] = np.linspace(0, 1, len(keys) // 2)
         chains.advance(1)
         rows.append(chains.rows())
@@ -66,11 +68,11 @@ def test_draws_are_those_of_float32_fields_and_would_not_be_without_second_looks
 
 def test_running_sums_are_exact_after_many_sweeps():
     model = packed(lopsided_rbm())
-    chains = GibbsChains(model, chain_keys(0, "test", range(3)), screen=screen_for(model))
+    chains = CpuChains(model, chain_keys(0, "test", range(3)), screen=screen_for(model))
     chains.advance(300)
     screen, size = chains.screen, model.visible_bias.size
     whole = from_panels(screen.weights, model.hidden_bias.size, size).astype(float)
-    assert not ((screen.start + chains.state.hidden @ whole - screen.sums) % 2**16).any()
+    assert not ((screen.start + chains._state.hidden @ whole - screen.sums) % 2**16).any()
 
 
 @pytest.mark.parametrize(("sweeps", "from_exact"), [(1, True), (4, True), (30, False)])
@@ -86,6 +88,6 @@ def test_the_exact_distribution_is_kept_and_reached(sweeps, from_exact):
 
 
 def test_models_that_a_screen_does_not_suit_get_none():
-    spins = RBM(*parameters(random_rbm(5, 200, scale=0.1)), Layer((Spin(5),)))
+    spins = typed_rbm(*parameters(random_rbm(5, 200, scale=0.1)), Layer((Spin(5),)))
     for rbm in (random_rbm(5, 64), random_rbm(64, 1000, scale=1), spins):
         assert screen_for(packed(rbm)) is NO_SCREEN

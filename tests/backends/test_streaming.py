@@ -4,11 +4,12 @@ import numpy as np
 import pytest
 
 from rbmcli.backends.cpu.gibbs.screen import NO_SCREEN
+from rbmcli.backends.cpu.layout import from_panels
 from rbmcli.data.rows import Rows
 from rbmcli.training.batches import Weighted
-from rbmcli.training.run import Run
+from rbmcli.training.defaults import settle
+from rbmcli.training.run import RbmRun
 from rbmcli.training.schedule import Schedule
-from rbmcli.training.settings import Request, settle
 
 UPDATES = 70
 
@@ -17,10 +18,23 @@ def new_run(method, hidden, bits=True):
     values = np.random.default_rng(0).random((250, 131))
     values[::97, 5] = np.nan
     data = Weighted.of(Rows.from_array(values < 0.3 if bits else values))
-    request = Request(
-        method=method, hidden=hidden, gibbs_steps=2, batch_size=37, momentum=0.5, updates=UPDATES
-    )
-    return Run(settle(request, 0, len(data), data.layer), data, None)
+    request = {
+        "method": method,
+        "hidden": hidden,
+        "gibbs_steps": 2,
+        "batch_size": 37,
+        "momentum": 0.5,
+        "updates": UPDATES,
+    }
+    return RbmRun(settle(request, 0, len(data), data.layer), data, None)
+
+
+def single_update(run):
+    """By the route that takes each stage from Python, as labels and groups do."""
+    learner, negative = run.learner, run.trainer.negative_phase(run.update)
+    learner._observe(run.batches.take(run.update), negative)
+    learner._step(run._rule(run.update), rows_are_means=False)
+    run.update += 1
 
 
 def saved(run):
@@ -32,8 +46,8 @@ def saved(run):
 @pytest.mark.parametrize("threads", [1, 2, 5])
 def test_streamed_updates_equal_single_ones(method, hidden, bits, threads, with_threads):
     single, streamed = new_run(method, hidden, bits), new_run(method, hidden, bits)
-    for update in range(UPDATES):
-        with_threads(1, lambda n=update: single.learn(single.batches.take(n)))
+    for _ in range(UPDATES):
+        with_threads(1, lambda: single_update(single))
     calls = 0
     while streamed.update < UPDATES:
         with_threads(threads, lambda: streamed.step(UPDATES - streamed.update))
@@ -44,12 +58,19 @@ def test_streamed_updates_equal_single_ones(method, hidden, bits, threads, with_
 
 def test_the_screen_does_not_change_what_is_learnt():
     screened, plain = new_run("pcd", 130), new_run("pcd", 130)
-    plain.learner._crew.parts = plain.learner._crew.parts._replace(screen=NO_SCREEN)
+    plain.learner._scheduler.buffers = plain.learner._scheduler.buffers._replace(screen=NO_SCREEN)
     for run in (screened, plain):
         run.step()
         run.step(3)
-    assert screened.learner._crew.parts.screen.sums.any()
+    assert screened.learner._scheduler.buffers.screen.sums.any()
     assert saved(screened) == saved(plain)
+
+
+def test_both_copies_of_the_weights_take_each_step():
+    run = new_run("pcd", 67)
+    run.step()
+    held = run.trainer.backend
+    assert np.array_equal(from_panels(held.model.to_visible, 67, 131), held.rbm().weights.T)
 
 
 @pytest.mark.parametrize("most", [1, 7, 50])

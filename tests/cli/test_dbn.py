@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from rbmcli.api.inference import load
-from rbmcli.training.run import Run
+from rbmcli.training.run import RbmRun
 
 TRAIN = "rbm train rows.csv --labels kind --hidden 12,8,10 --seed 1"
 
@@ -67,14 +67,14 @@ def test_what_a_stack_cannot_do_is_refused(run, kinds):
 
 @pytest.mark.parametrize(("stop", "layers"), [(5, [12]), (15, [12, 8]), (35, [12, 8, 10])])
 def test_an_interrupt_leaves_a_usable_checkpoint(run, kinds, monkeypatch, stop, layers):
-    rule, updates = Run._rule, iter(range(100))
+    rule, updates = RbmRun._rule, iter(range(100))
 
     def interrupted(self, update):
         if next(updates) == stop:
             raise KeyboardInterrupt
         return rule(self, update)
 
-    monkeypatch.setattr(Run, "_rule", interrupted)
+    monkeypatch.setattr(RbmRun, "_rule", interrupted)
     run(f"{TRAIN} --updates 10", status=130)
     assert load("rbm.h5.checkpoint").machine.sizes[1:] == layers
     assert len(run("rbm classify rows.csv -m rbm.h5.checkpoint").stdout.split()) == 300

@@ -14,7 +14,7 @@ from rbmcli.data.column_types import Bits, Categories, Greys, Numbers
 from rbmcli.io.models import save_model
 from rbmcli.models.rbm.model import RbmModel
 from rbmcli.units.layer import Layer
-from rbmcli.units.rbm import RBM
+from tests.machines import typed_rbm
 from tests.reference import all_states
 
 # One hidden unit is on for large, red, sweet apples, and off for small, green, sour limes.
@@ -34,7 +34,7 @@ c;?;green;79.0;
 
 def save(coding, weights, visible_bias, hidden_bias):
     parts = (np.array(part, float) for part in (weights, visible_bias, hidden_bias))
-    save_model("rbm.h5", RbmModel(RBM(*parts, Layer.for_coding(coding)), coding))
+    save_model("rbm.h5", RbmModel(typed_rbm(*parts, Layer.for_coding(coding)), coding))
 
 
 @pytest.fixture

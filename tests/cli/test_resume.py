@@ -16,8 +16,8 @@ import pytest
 from rbmcli.core.log_z import LogZ
 from rbmcli.io.models import load_model
 from rbmcli.models.rbm.model import RbmModel
-from rbmcli.training.run import TRAINERS, Run
-from rbmcli.training.trainers import tempered
+from rbmcli.training.run import RbmRun
+from rbmcli.training.trainers import TRAINERS, tempered
 
 TRAIN = "rbm train rows.npy --hidden 5 --seed 1 --learning-rate 0.05"
 
@@ -35,14 +35,14 @@ def contents(path):
 
 
 def signal_during_update(monkeypatch, update, number):
-    step = Run.step
+    step = RbmRun.step
 
     def interrupted(run, most):
         if run.update == update:
             os.kill(os.getpid(), number)
         step(run, min(most, update - run.update) if run.update < update else most)
 
-    monkeypatch.setattr(Run, "step", interrupted)
+    monkeypatch.setattr(RbmRun, "step", interrupted)
 
 
 @pytest.mark.parametrize("method", TRAINERS)
@@ -101,7 +101,7 @@ def test_a_finished_run_can_be_extended_but_not_changed(run):
 
 def test_a_time_limit_holds_the_whole_schedule(run, monkeypatch):
     """On a made-up clock, where an update takes 10 ms and nothing else takes any time."""
-    now, step, rates = [100.0], Run.step, []
+    now, step, rates = [100.0], RbmRun.step, []
 
     def timed(run, most):
         first, rate = run.update, run.schedule.decayed("linear", run.update)
@@ -109,7 +109,7 @@ def test_a_time_limit_holds_the_whole_schedule(run, monkeypatch):
         rates.extend([rate] * (run.update - first))
         now[0] += 0.01 * (run.update - first)
 
-    monkeypatch.setattr(Run, "step", timed)
+    monkeypatch.setattr(RbmRun, "step", timed)
     monkeypatch.setattr(time, "monotonic", lambda: now[0])
     run(f"{TRAIN} --time-limit 5")
     assert 104.8 < now[0] <= 105

@@ -16,7 +16,7 @@ from rbmcli.io.models import save_model
 from rbmcli.io.reading import ReadOptions
 from rbmcli.models.rbm.model import RbmModel
 from rbmcli.units.layer import Layer
-from rbmcli.units.rbm import RBM
+from tests.machines import typed_rbm
 
 FAMILY = Path(__file__).parents[2] / "data" / "family.fasta"
 PLANTED = {(2, 17), (5, 12), (8, 19)}
@@ -43,7 +43,9 @@ def letters(fasta):
 def save(blocks, columns, weights, hidden_bias=0.0, names=None):
     coding = Coding(max(columns) + 1, columns, blocks, names)
     weights = np.array(weights, float)[:, None]
-    rbm = RBM(weights, np.zeros(len(weights)), np.array([hidden_bias]), Layer.for_coding(coding))
+    rbm = typed_rbm(
+        weights, np.zeros(len(weights)), np.array([hidden_bias]), Layer.for_coding(coding)
+    )
     save_model("rbm.h5", RbmModel(rbm, coding))
 
 

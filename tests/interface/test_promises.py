@@ -35,7 +35,8 @@ SIGNATURES = {
     "recall": "model, data, *, update='async', order='random', max_sweeps=100, clamp=False, "
     "temperature=0.0, seed=None, threads=None, **reading",
     "energy": "model, data, **reading",
-    "fit": "data, *, method='likelihood', l2=0.1, seed=None, threads=None, **reading",
+    "fit": "data, *, method='likelihood', l2=0.1, time_limit=None, seed=None, threads=None, "
+    "**reading",
     "anneal": "model, *, samples=1, steps=None, chains=None, order='fixed', time_limit=None, "
     "seed=None, threads=None",
     "read_problem": "path, *, format=None, maximize=False",

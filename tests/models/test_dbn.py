@@ -10,15 +10,15 @@ from rbmcli.data.rows import Batch
 from rbmcli.mcmc.chains import Method
 from rbmcli.models.dbn import updown
 from rbmcli.models.dbn.inference import bound_terms
-from rbmcli.models.dbn.network import DBN, Link, drawn
+from rbmcli.models.dbn.network import DBN, Link
 from rbmcli.models.dbn.sampling import descending
 from rbmcli.models.rbm.sampling import rbm_sampler
 from rbmcli.units.binary import Binary
 from rbmcli.units.categorical import Categorical
 from rbmcli.units.gaussian import Gaussian
 from rbmcli.units.layer import Layer
-from rbmcli.units.rbm import RBM
 from rbmcli.units.spin import Spin
+from tests.machines import typed_rbm
 from tests.statistics import fits
 
 LABELS = np.eye(2)
@@ -42,8 +42,8 @@ def log_p(link, below, above):
 
 def top_log_weight(top, features, labels):
     rows, hidden = np.hstack([features, labels]), states(top.hidden_units)
-    energies = (rows @ top.weights + top.hidden_bias) @ hidden.T
-    return logsumexp(energies, axis=1) + rows @ top.visible_bias
+    energies = (rows @ top.weights + top.hidden.bias) @ hidden.T
+    return logsumexp(energies, axis=1) + rows @ top.visible.bias
 
 
 @pytest.fixture(scope="module")
@@ -54,7 +54,7 @@ def dbn():
         for low, up in [(3, 4), (4, 2)]
     )
     layer = Layer((Binary(2), Categorical(2, 2)))
-    return DBN(links, RBM(normal(size=(4, 3)), normal(size=4), normal(size=3), layer), 2)
+    return DBN(links, typed_rbm(normal(size=(4, 3)), normal(size=4), normal(size=3), layer), 2)
 
 
 @pytest.fixture(scope="module")
@@ -94,10 +94,10 @@ def test_samples_follow_the_exact_distribution(dbn, exact):
     assert fits(numbers, np.exp(exact[0]).sum(axis=(2, 3)).ravel())
 
 
-def test_typed_units_are_drawn_from_their_means():
+def test_typed_units_are_drawn_from_their_fields():
     layer = Layer((Spin(1), Categorical(3, 3), Gaussian(1, (1.0,), (4.0,))))
-    means = np.tile([0.4, 0.2, 0.5, 0.3, 1.5], (10_000, 1))
-    rows = drawn(layer, means, np.random.default_rng(0).random(means.shape))
+    fields = np.tile([np.arctanh(0.4), *np.log([0.2, 0.5, 0.3]), 4 * 1.5], (10_000, 1))
+    rows = layer.draw(fields, np.random.default_rng(0).random(fields.shape))
     numbers = (rows[:, :4] @ [1.5, 0, 1, 2] + 1.5).astype(int)
     assert fits(numbers, np.outer([0.3, 0.7], [0.2, 0.5, 0.3]).ravel())
     assert kstest(rows[:, 4], "norm", (1.5, 0.5)).pvalue > 1e-6

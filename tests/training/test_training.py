@@ -1,102 +1,32 @@
 import itertools
 import math
-from dataclasses import replace
 
 import numpy as np
 import pytest
 
-from rbmcli.backends.cpu.learning.learner import Learner
-from rbmcli.backends.cpu.learning.optimisers import Rule
 from rbmcli.data.rows import Rows
 from rbmcli.mcmc.chains import Method
 from rbmcli.mcmc.drawing import Drawing, Plan
 from rbmcli.mcmc.enumeration import exact_log_z
 from rbmcli.models.rbm.sampling import rbm_sampler
 from rbmcli.training.batches import Batches, Weighted
-from rbmcli.training.run import TRAINERS, Run
+from rbmcli.training.curve import Point
+from rbmcli.training.defaults import settle
+from rbmcli.training.run import RbmRun
 from rbmcli.training.schedule import Schedule
-from rbmcli.training.settings import Request, settle
-from rbmcli.training.trainers.base import Exact
-from rbmcli.training.validation import Point, quick_log_z
+from rbmcli.training.trainers import TRAINERS
+from rbmcli.training.validation import quick_log_z
 from tests import reference
-from tests.machines import balanced_rbm, parameters, random_rbm, trained
+from tests.machines import balanced_rbm, noise, parameters, trained
 from tests.statistics import bits_fit, draw_bits
-
-PLAIN = Rule(rate=0.1, momentum=0.0, adam=False, l1=0.0, l2=0.0)
-
-
-def noise(rows, units, seed=0):
-    return 1.0 * (np.random.default_rng(seed).random((rows, units)) < 0.3)
 
 
 def log_likelihood(model, rows):
     return -model.machine.free_energy(rows).mean() - exact_log_z(model.machine)
 
 
-def observed(rbm, data, model):
-    rbm = replace(rbm, base_bias=np.zeros(rbm.units))
-    learner = Learner(rbm, data.mean(axis=0), np.full(len(data), 1 / len(data)), len(model), seed=0)
-    learner.data_rows[:], learner.model_rows[:] = data, model
-    learner.observe(0, fresh=True)
-    return learner
-
-
-@pytest.mark.parametrize(("rows", "dense"), [(7, False), (1100, False), (1100, True)])
-def test_a_step_is_the_centered_gradient_with_each_phase_averaged_by_its_own_count(rows, dense):
-    rbm, data, model = random_rbm(131, 67, scale=0.2), noise(rows, 131), noise(12, 131, seed=1)
-    data = 1 - data if dense else data
-    learner = observed(rbm, data, model)
-    offsets = data.mean(axis=0), learner.centering.hidden_offset[:67].copy()
-    learner.step(PLAIN)
-    gradient = reference.centered_gradient(rbm.weights, rbm.hidden_bias, data, model, *offsets)
-    rounding = 2e-6 * math.sqrt(rows / 7)  # Of float32 sums over the rows.
-    for new, old, slope in zip(parameters(learner.rbm()), parameters(rbm), gradient, strict=True):
-        assert new == pytest.approx(old + 0.1 * slope, abs=rounding)
-    transposed = learner.model.to_visible.transpose(1, 0, 2).reshape(128, -1)
-    assert np.array_equal(transposed[:67, :131], learner.rbm().weights.T)
-
-
-@pytest.mark.parametrize("adam", [False, True])
-def test_momentum_adam_and_penalties_follow_their_formulas(adam):
-    rbm, data, model = random_rbm(70, 5, scale=0.2), noise(7, 70), noise(12, 70, seed=1)
-    learner, first, second = observed(rbm, data, model), 0, 0
-    for _ in range(3):
-        weights, _, hidden_bias = parameters(learner.rbm())
-        learner.observe(0, fresh=True)
-        offsets = data.mean(axis=0), learner.centering.hidden_offset[:5].copy()
-        learner.step(Rule(0.01, 0.8, adam, l1=0.02, l2=0.3))
-        slope = reference.centered_gradient(weights, hidden_bias, data, model, *offsets)[0]
-        slope -= 0.02 * np.sign(weights) + 0.3 * weights
-        first, second = 0.8 * first + 0.2 * slope, 0.999 * second + 0.001 * slope**2
-        step = 0.01 * first / (np.sqrt(second) + 1e-4 if adam else 1)
-        assert learner.rbm().weights == pytest.approx(weights + step, abs=1e-5)
-
-
-@pytest.mark.parametrize("shape", [(4, 6), (6, 3)])
-def test_the_exact_gradient_matches_finite_differences(shape):
-    rbm, data = random_rbm(*shape), noise(9, shape[0])
-    learner = observed(rbm, data, np.zeros((2 ** min(shape), shape[0])))
-    Exact(learner, settle(Request(), 0, 9, rbm.visible)).observe(0)
-    mean, offset = data.mean(axis=0), learner.centering.hidden_offset[: shape[1]].copy()
-    learner.step(PLAIN)
-    # Undo the centering, to get the gradient of the plain parameters.
-    pairs, visible, hidden = (
-        (new - old) / 0.1
-        for new, old in zip(parameters(learner.rbm()), parameters(rbm), strict=True)
-    )
-    visible, hidden = visible + pairs @ offset, hidden + mean @ pairs
-    gradient = pairs + np.outer(mean, hidden) + np.outer(visible, offset), visible, hidden
-    for part, slopes in enumerate(gradient):
-        for index in np.ndindex(slopes.shape):
-            up, down = parameters(rbm), parameters(rbm)
-            up[part][index] += 1e-5
-            down[part][index] -= 1e-5
-            rise = reference.log_likelihood(*up, data) - reference.log_likelihood(*down, data)
-            assert slopes[index] == pytest.approx(rise / 2e-5, abs=2e-5)
-
-
 @pytest.mark.parametrize("method", TRAINERS)
-def test_training_recovers_a_planted_distribution(method):
+def test_training_recovers_a_planted_distribution(method, backend):
     teacher = parameters(balanced_rbm(8, 3, scale=3))
     data = draw_bits(reference.visible_distribution(*teacher), 2000)
     model = trained(data, hidden=6, method=method, updates=1000, gibbs_steps=2)
@@ -151,10 +81,10 @@ def test_the_default_rate_falls_for_columns_that_vary_together():
 
 def test_a_noisy_estimate_below_independent_units_is_never_kept():
     data = Weighted.of(Rows.from_array(noise(10, 4)))
-    run = Run(settle(Request(), 0, 10, data.layer), data, data)
+    run = RbmRun(settle({}, 0, 10, data.layer), data, data)
     for update, (value, stderr) in enumerate([(-493, 0), (-593, 283)]):
-        run.record(Point(update, value, stderr, 0.0), run.trainer.rbm())
-    assert run.best[0].update == 0
+        run.curve.record(Point(update, value, stderr, 0.0), run.trainer.rbm())
+    assert run.curve.best[0].update == 0
 
 
 def test_constant_columns_and_fewer_rows_than_a_batch_stay_finite():
@@ -173,7 +103,7 @@ def test_row_weights_set_the_probabilities(batch_size):
     assert found == pytest.approx(weights / 10, abs=0.02)
 
 
-def test_a_sparsity_target_sets_the_hidden_activity():
+def test_a_sparsity_target_sets_the_hidden_activity(backend):
     rows = noise(200, 20)
     rbm = trained(rows, hidden=8, sparsity=0.1, updates=1000).machine
     assert rbm.hidden_means(rows).mean(axis=0) == pytest.approx(0.1, abs=0.03)
@@ -186,7 +116,9 @@ def clusters():
 
 def test_the_stored_ladder_samples_the_model_exactly_and_yields_its_log_z():
     data = Weighted.of(Rows.from_array(clusters()))
-    run = Run(settle(Request(hidden=8, method="ptt", updates=600), 0, 300, data.layer), data, None)
+    run = RbmRun(
+        settle({"hidden": 8, "method": "ptt", "updates": 600}, 0, 300, data.layer), data, None
+    )
     while run.progress < 1:
         run.step()
     rbm, estimate = run.result(), run.trainer.log_z()

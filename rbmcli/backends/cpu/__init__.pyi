@@ -1,5 +1,11 @@
+from .backend import CpuBackend as CpuBackend
+from .backend import has_kernels_for as has_kernels_for
 from .ising.chains import MetropolisChains as MetropolisChains
 from .recall.overlaps import agreements as agreements
 from .recall.packing import PackedPatterns as PackedPatterns
 from .recall.updates import DenseUpdates as DenseUpdates
 from .recall.updates import PairwiseUpdates as PairwiseUpdates
+from .sums.enumeration import binary_log_z as binary_log_z
+from .sums.flips import hidden_gains as hidden_gains
+from .sums.sequences import pair_gains as pair_gains
+from .sums.sequences import similar_rows as similar_rows

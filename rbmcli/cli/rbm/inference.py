@@ -17,7 +17,7 @@ def _averaging(command: Command) -> Command:
     @click.option("--seed", type=click.IntRange(min=0), default=0, help="Their seed.")
     @functools.wraps(command)
     def run(*, seed: int, chains: int, steps: int, **rest: Any) -> Any:
-        from rbmcli.models.rbm.inference.labels import Averaging
+        from rbmcli.models.rbm.inference.gaps import Averaging
 
         return command(averaging=Averaging(seed, chains, steps), **rest)
 

@@ -123,22 +123,24 @@ def train(
     started = time.monotonic()
     sources = {"valid": valid, "labels": reading.labels, "valid_labels": valid_labels}
     refuse_clashes(resume=resume, force=force, **sources, **choices)
-    if resume and len(hidden) > 1:
-        raise click.UsageError("A deep belief network cannot be resumed. Start anew with --force.")
-    from rbmcli.api import machines
+    from rbmcli.api.training import training
     from rbmcli.api.training_data import read_training_data
     from rbmcli.io.checkpoints import Checkpoints
     from rbmcli.io.reading import Typing
-    from rbmcli.training.settings import Request
+    from rbmcli.models.rbm.layered import LayeredModel
 
     inputs = [source for source in (data, weights, *sources.values()) if source]
-    with Checkpoints.claim(output, inputs, force=force, resume=resume) as files:
+    with Checkpoints.claim(output, inputs, LayeredModel, force=force, resume=resume) as files:
         rows = read_training_data(
             data, reading, valid, weights, Typing(units, binarize), valid_labels, identity
         )
         command = terminal.command_line()
-        training = machines.training(rows, hidden, Request(**choices), files.previous, command)
-        files.finish(training.finish(files.keep, checkpoint_every, started))
+        given = {k: v for k, v in (choices | {"hidden": hidden or None}).items() if v is not None}
+        files.finish(
+            training(rows, given, files.previous, command).finish(
+                files.keep, checkpoint_every, started
+            )
+        )
 
 
 def refuse_clashes(**given: Any) -> None:

@@ -68,7 +68,7 @@ def read_foreign_rbm(source: str, format: str | None = None) -> RBM:
 def write_foreign_rbm(target: str, rbm: RBM, format: str) -> None:
     """Of binary units, in any format but those in HDF5."""
     weights = rbm.weights.T if format == "sklearn" else rbm.weights
-    parts = (weights, rbm.visible_bias, rbm.hidden_bias)
+    parts = (weights, rbm.visible.bias, rbm.hidden.bias)
     arrays = {n: part.astype(np.float64) for n, part in zip(NAMES[format][0], parts, strict=True)}
     contents = io.BytesIO()  # Both writers seek, which a pipe cannot.
     if format in ("mat", "hinton"):
@@ -135,7 +135,11 @@ def _assemble(found: Collection[str], read: Callable[[str], Array], format: str 
     hidden = _as_vector(hidden)
     if names == foreign_rbms.NAMES and weights.ndim == 3 and weights.shape[:2] == visible.shape:
         layer = Layer((Categorical(visible.size, visible.shape[1]),))
-        return RBM(weights.reshape(visible.size, -1), visible.ravel(), hidden, layer)
+        return RBM(
+            layer.with_bias(visible.ravel()),
+            Layer.binary(hidden.size).with_bias(hidden),
+            weights.reshape(visible.size, -1),
+        )
     visible = _as_vector(visible)
     # The biases' lengths say which way round the weights are, unless they are equal.
     if weights.shape == (hidden.size, visible.size) and (

@@ -38,7 +38,7 @@ def write_archive(target: str, rbm: RBM) -> None:
     binary = rbm.visible.is_binary
     shape = (-1,) if binary else (-1, int(rbm.visible.widths[0]))
     weights = rbm.weights.reshape(*shape, rbm.hidden_units)
-    arrays = (weights, rbm.visible_bias.reshape(shape), rbm.hidden_bias)
+    arrays = (weights, rbm.visible.bias.reshape(shape), rbm.hidden.bias)
     with replacing(target) as path, h5py.File(path, "w") as file:
         file["model_type"] = BINARY if binary else POTTS
         file.create_group("update_1/params").update(zip(NAMES, arrays, strict=True))

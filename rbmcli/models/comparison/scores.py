@@ -48,7 +48,7 @@ def compare(
         real, rest = _split(data, count, random)
     else:
         real, rest = _split(test, count, random)[0], data
-    moments, neighbours = _Moments(rest, random), Neighbours(data)
+    moments, neighbours = _Statistics(rest, random), Neighbours(data)
     ours = _scores(moments.errors(samples), neighbours.distances(samples))
     theirs = _scores(moments.errors(real), neighbours.distances(real, members=test is None))
     mean_limit, correlation_limit = np.maximum(
@@ -87,7 +87,7 @@ def _exceeds(share: float, baseline: float, count: int) -> bool:
     return bool(share - baseline > max(SIGMAS * stderr, TOLERATED_EXCESS_OF_COPIES))
 
 
-class _Moments:
+class _Statistics:
     """The means and connected pair correlations of reference rows, to measure others against."""
 
     def __init__(self, reference: Rows, random: np.random.Generator) -> None:

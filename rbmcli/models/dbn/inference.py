@@ -9,7 +9,8 @@ from rbmcli.core.errors import RbmError
 from rbmcli.core.seeds import generator
 from rbmcli.data.rows import Batch
 from rbmcli.models.dbn.network import DBN, by_layer
-from rbmcli.models.rbm.inference.labels import Averaging, labelled_free_energy
+from rbmcli.models.rbm.inference.gaps import Averaging
+from rbmcli.models.rbm.inference.labels import labelled_free_energy
 from rbmcli.models.rbm.inference.rows import RbmInference
 from rbmcli.units.binary import sigmoid, softplus
 

@@ -16,7 +16,7 @@ from rbmcli.models.dbn.network import DBN
 from rbmcli.models.dbn.sampling import descending
 from rbmcli.models.log_z import log_z_report
 from rbmcli.models.rbm.conditional import given_row, given_sampler
-from rbmcli.models.rbm.inference.labels import Averaging
+from rbmcli.models.rbm.inference.gaps import Averaging
 from rbmcli.models.rbm.labelled_measures import Accuracy
 from rbmcli.models.rbm.layered import LayeredModel, RowScores
 from rbmcli.models.sampling import SampleRequest, Samples

@@ -30,11 +30,15 @@ class Link:
 
     @classmethod
     def tied(cls, rbm: RBM) -> Self:
-        return cls(rbm.weights, rbm.hidden_bias, rbm.weights, rbm.visible_bias, rbm.visible)
+        return cls(rbm.weights, rbm.hidden.bias, rbm.weights, rbm.visible.bias, rbm.visible)
+
+    @property
+    def arrays(self) -> dict[str, Floats]:
+        return {name: getattr(self, name) for name in _PARAMETERS}
 
     @property
     def parameters(self) -> list[Floats]:
-        return [getattr(self, name) for name in _PARAMETERS]
+        return list(self.arrays.values())
 
     def copy(self) -> Self:
         """Untied, and in float32."""
@@ -58,7 +62,8 @@ class Link:
         return means
 
     def _rbm(self, weights: Floats) -> RBM:
-        return RBM(weights, self.generative_bias, self.recognition_bias, self.below)
+        above = Layer.binary(self.recognition_bias.size).with_bias(self.recognition_bias)
+        return RBM(self.below.with_bias(self.generative_bias), above, weights)
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,7 +115,7 @@ class DBN:
         top_arrays, top = self.top.to_parts()
         arrays = nested("top", top_arrays)
         for number, link in enumerate(self.links, 1):
-            arrays |= nested(f"layer{number}", dict(zip(_PARAMETERS, link.parameters, strict=True)))
+            arrays |= nested(f"layer{number}", link.arrays)
         below = [link.below.to_json() for link in self.links]
         return arrays, {"top": top, "below": below, "label_units": self.label_units}
 
@@ -122,26 +127,6 @@ class DBN:
         )
         top = RBM.from_parts(section("top", arrays), settings["top"])
         return cls(links, top, settings["label_units"])
-
-
-def drawn(layer: Layer, means: Floats, chances: Floats) -> Floats:
-    """States of units with these means, from a uniform number for each unit."""
-    states = np.empty_like(means)
-    for block, at in layer.spans():
-        mean, chance = means[:, at], chances[:, at]
-        if block.name == "gaussian":
-            from scipy.special import ndtri
-
-            states[:, at] = mean + ndtri(chance.clip(1e-9)) / np.sqrt(block.precisions())
-        elif block.name == "categorical":
-            edges = mean.reshape(len(mean), -1, block.width).cumsum(axis=2)[..., :-1]
-            chosen = (edges <= chance[:, :: block.width, None]).sum(axis=2, keepdims=True)
-            states[:, at] = (chosen == np.arange(block.width)).reshape(mean.shape)
-        elif block.name == "spin":
-            states[:, at] = np.where(2 * chance - 1 < mean, 1, -1)
-        else:
-            states[:, at] = chance < mean
-    return states
 
 
 def by_layer(chances: Floats, sizes: Sequence[int]) -> list[Floats]:

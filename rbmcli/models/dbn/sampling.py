@@ -4,10 +4,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from rbmcli.backends.protocol import Chains, Counts
 from rbmcli.core.arrays import Floats
 from rbmcli.core.seeds import generator
-from rbmcli.mcmc.chains import Chains, Counts, Sampler
-from rbmcli.models.dbn.network import DBN, by_layer, drawn
+from rbmcli.mcmc.chains import Sampler
+from rbmcli.models.dbn.network import DBN, by_layer
 
 
 def descending(dbn: DBN, top: Sampler, seed: int) -> Sampler:
@@ -37,7 +38,7 @@ class _Descent:
         chances = by_layer(np.array([rng.random(sum(sizes)) for rng in rngs]), sizes)
         states, label = self.dbn.split(self.chains.rows())
         for link, chance in zip(links[::-1], chances[::-1], strict=True):
-            states = drawn(link.below, link.down.visible_means(states), chance)
+            states = link.below.draw(link.down.visible_field(states), chance)
         return np.hstack([states, label], dtype=np.float32)
 
     def counts(self) -> Counts:

@@ -3,21 +3,29 @@
 import logging
 import math
 import time
-from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from rbmcli.core.arrays import nested, section
 from rbmcli.core.errors import RbmError
-from rbmcli.core.seeds import stream_key
+from rbmcli.core.group import group
+from rbmcli.core.seeds import resolve_seed, stream_key
 from rbmcli.data.rows import Rows
+from rbmcli.models.dbn.model import DbnModel
 from rbmcli.models.dbn.network import DBN, Link
 from rbmcli.models.dbn.tuning import UpDown
+from rbmcli.models.training import Training
 from rbmcli.training.batches import Weighted
-from rbmcli.training.loop import drive
-from rbmcli.training.run import Run
-from rbmcli.training.settings import Request, Settings, settle
+from rbmcli.training.data import TrainingData
+from rbmcli.training.defaults import settle
+from rbmcli.training.loop import Saving, drive
+from rbmcli.training.resuming import refuse_changes, require_same_data
+from rbmcli.training.run import RbmRun
+from rbmcli.training.settings import Given, Settings
+from rbmcli.training.trainers import TRAINERS
 from rbmcli.units.layer import Layer
 from rbmcli.units.rbm import RBM
 
@@ -30,89 +38,144 @@ LOWER_GIBBS_STEPS = 2
 _WIDEST_AT_FULL_RATE = 512
 
 
-class StackTraining:
-    """`data` and `held_out` end with `label_units` units of a label. `runs` grows by the stage."""
+class DbnTraining(Training[TrainingData, DbnModel]):
+    """`hidden` is given as a list. `layers` are the RBMs that are done, and `run` is under way."""
 
-    def __init__(
-        self,
-        hidden: Sequence[int],
-        request: Request,
-        seed: int,
-        rows: tuple[Weighted, Weighted | None],
-        label_units: int,
-    ) -> None:
-        if request.method not in (None, "cd", "pcd"):
-            raise RbmError(f"--method {request.method} trains one layer only. Use pcd or cd.")
-        self.hidden, self.request, self.seed = hidden, request, seed
-        (self.data, self.held_out), self.label_units = rows, label_units
-        self.runs: list[Run] = []
+    run: RbmRun | UpDown
 
-    def train(
-        self, checkpoint: Callable[[], None], checkpoint_seconds: float, started: float
-    ) -> None:
-        """`checkpoint` is called on a timer, between stages, and when interrupted."""
+    def _begin(self, given: Given) -> None:
+        self._prepare(given, resolve_seed(given.get("seed")))
+        log.info("training on %d rows (%d held out)", len(self.rows), len(self.held_out or ()))
 
-        def run_stage(run: Run) -> None:
-            self.runs.append(run)
-            drive(run, checkpoint, checkpoint_seconds, time.monotonic())
+    def _prepare(self, given: Given, seed: int) -> None:
+        if group().size > 1:
+            raise RbmError("--mpi trains a single RBM only. Give --hidden one size.")
+        if "method" in given and not TRAINERS[given["method"]].is_plain:
+            raise RbmError(f"--method {given['method']} trains one layer only. Use pcd or cd.")
+        self.given, self.seed, self.depth = {**given, "seed": seed}, seed, len(given["hidden"])
+        self.rows, self.held_out = self.data.split(given.get("valid_share"), seed)
+        self.label_units = self.data.coding.label_units
+        self._digests = [part and part.digest() for part in (self.rows, self.held_out)]
+        self.layers: list[RBM] = []
+        self._stages: list[tuple[int, dict[str, Any]]] = []  # their updates and summaries
+        self._seconds_before = 0.0
 
+    def _resume(self, given: Given, previous: DbnModel) -> None:
+        history, arrays, saved = previous.history, previous.training, previous.history["unfinished"]
+        refuse_changes(given, saved["given"])
+        self._prepare(saved["given"], history["seed"])
+        require_same_data(self._digests, saved["digests"])
+        self._seconds_before = saved["seconds"]
+        self._stages = list(zip(history["updates"], history["stages"], strict=True))[:-1]
+        *self.layers, last = (
+            RBM.from_parts(section(f"layer{number}", arrays), layer)
+            for number, layer in enumerate(saved["layers"], 1)
+        )
+        with threadpool_limits(1):
+            settings = Settings.from_json(history["stages"][len(self.layers)]["settings"])
+            self.run = self._greedy_run(settings)
+        if len(self._stages) < self.depth:
+            self.run.restore(arrays, saved["run"], last)
+        else:
+            self.run = self._fine_tuning(self.run, last, None)
+            self.run.restore(arrays, saved["run"], previous.machine)
+        log.info("resuming stage %d of %d", len(self._stages) + 1, self.depth + 1)
+
+    def _train(self, saving: Saving) -> DbnModel:
+        self._started -= self._seconds_before
         # BLAS rounds differently on more threads.
         with threadpool_limits(1):
-            for depth in range(len(self.hidden)):
-                run_stage(self._greedy_run(depth, started))
-                checkpoint()
-            log.info("fine-tuning by up-down")
-            seconds = self._seconds(len(self.hidden), started)
-            run_stage(UpDown(self.stack(), self.runs[-1], self.data, self.held_out, seconds))
+            if not hasattr(self, "run"):
+                self.run = self._greedy_run()
+            while isinstance(greedy := self.run, RbmRun):
+                drive(greedy, saving, time.monotonic())
+                saving.checkpoint()
+                self._stages.append(_summary(greedy))
+                if len(self._stages) < self.depth:
+                    self.layers.append(greedy.result())
+                    self.run = self._greedy_run()
+                else:
+                    self.run = self._fine_tuning(greedy, greedy.result(), self._seconds())
+            drive(self.run, saving, time.monotonic())
+        model, curve = self._model(), self.run.curve
+        log.info("made %s updates", " + ".join(map(str, model.history["updates"])))
+        if curve.best:
+            scores = curve.points[0].score, curve.best[0].score
+            log.info("fine-tuning took the held-out %s from %.4g to %.4g", curve.metric, *scores)
+        return model
 
-    def stack(self) -> DBN:
-        """The layers so far. Until the top is reached, the label is independent of the rest."""
-        *lower, last = self.runs
-        if isinstance(last, UpDown):
-            return last.stack()
-        top = last.result()
-        if self.label_units and len(self.runs) < len(self.hidden):
-            top = self._with_idle_label(top)
-        return DBN(tuple(Link.tied(run.result()) for run in lower), top, self.label_units)
+    def _model(self) -> DbnModel:
+        updates, stages = map(list, zip(*self._stages, _summary(self.run), strict=True))
+        history = {"command": self.command, "seed": self.seed, "rows": len(self.rows)}
+        result = self.run.result()
+        dbn = result if isinstance(result, DBN) else self._stack(result)
+        return DbnModel(dbn, self.data.coding, history | {"updates": updates, "stages": stages})
 
-    def _greedy_run(self, depth: int, started: float) -> Run:
-        labelled = depth == len(self.hidden) - 1 and self.label_units > 0
-        data = self._inputs(self.data, labelled)
+    def _unfinished(self) -> DbnModel:
+        model, (arrays, values), layers = self._model(), self.run.save(), []
+        last = self.run.result() if isinstance(self.run, RbmRun) else self.run.greedy.top
+        for number, (parts, layer) in enumerate((r.to_parts() for r in (*self.layers, last)), 1):
+            arrays |= nested(f"layer{number}", parts)
+            layers.append(layer)
+        saved = {
+            "given": self.given,
+            "digests": self._digests,
+            "layers": layers,
+            "run": values,
+            "seconds": time.monotonic() - self._started,
+        }
+        return replace(model, history=model.history | {"unfinished": saved}, training=arrays)
+
+    def _stack(self, top: RBM) -> DBN:
+        """Until the real top is reached, the label is independent of the rest."""
+        if self.label_units and len(self.layers) + 1 < self.depth:
+            label = self.rows.layer.blocks[-1]
+            prior = label.field_for(self.rows.mean()[-label.size :], len(self.rows))
+            visible = Layer((*top.visible.blocks, label), np.concatenate([top.visible.bias, prior]))
+            top = RBM(visible, top.hidden, np.pad(top.weights, [(0, label.size), (0, 0)]))
+        return DBN(tuple(map(Link.tied, self.layers)), top, self.label_units)
+
+    def _greedy_run(self, settings: Settings | None = None) -> RbmRun:
+        labelled = len(self.layers) + 1 == self.depth and self.label_units > 0
+        data = self._inputs(self.rows, labelled)
         # Likelihood is no judge of a classifier: fine-tuning judges that by its accuracy.
         held_out = self._inputs(self.held_out, False) if self.held_out and not labelled else None
-        settings = self._settings(depth, data, labelled, self._seconds(depth, started))
+        settings = settings or self._settings(data, labelled)
         log.info(
             "layer %d of %d: %d hidden units, %s at rate %g",
-            *(depth + 1, len(self.hidden), settings.hidden, settings.method),
+            *(len(self.layers) + 1, self.depth, settings.hidden, settings.method),
             settings.learning_rate,
         )
-        return Run(settings, data, held_out)
+        return RbmRun(settings, data, held_out)
 
-    def _settings(
-        self, depth: int, data: Weighted, labelled: bool, seconds: float | None
-    ) -> Settings:
-        request = replace(self.request, hidden=self.hidden[depth], time_limit=seconds)
-        if depth < len(self.hidden) - 1:
-            request = replace(request, gibbs_steps=request.gibbs_steps or LOWER_GIBBS_STEPS)
+    def _fine_tuning(self, run: RbmRun, top: RBM, seconds: float | None) -> UpDown:
+        log.info("fine-tuning by up-down")
+        return UpDown(self._stack(top), run, self.rows, self.held_out, seconds)
+
+    def _settings(self, data: Weighted, labelled: bool) -> Settings:
+        depth = len(self.layers)
+        given = self.given | {"hidden": self.given["hidden"][depth], "time_limit": self._seconds()}
+        if depth + 1 < self.depth:
+            given.setdefault("gibbs_steps", LOWER_GIBBS_STEPS)
         seed = stream_key(self.seed, "layer", depth)
-        settings = settle(request, seed, len(data), data.layer, labelled)
-        if labelled and not request.learning_rate:
+        settings = settle(given, seed, len(data), data.layer, labelled)
+        if labelled and "learning_rate" not in given:
             easing = min(math.sqrt(_WIDEST_AT_FULL_RATE / settings.hidden), 1)
             return replace(settings, learning_rate=float(f"{settings.learning_rate * easing:.2g}"))
         return settings
 
-    def _seconds(self, stage: int, started: float) -> float | None:
-        """This stage's share of the time that is left."""
-        if not self.request.time_limit:
+    def _seconds(self) -> float | None:
+        """The next stage's share of the time that is left."""
+        if "time_limit" not in self.given:
             return None
-        lower = len(self.hidden) - 1
-        shares = [*[LOWER_TIME / lower] * lower, TOP_TIME, TUNING_TIME][stage:]
-        left = started + self.request.time_limit - time.monotonic()
+        lower = self.depth - 1
+        shares = [*[LOWER_TIME / lower] * lower, TOP_TIME, TUNING_TIME][len(self._stages) :]
+        left = self._started + float(self.given["time_limit"]) - time.monotonic()
         return max(left * shares[0] / sum(shares), 1e-3)
 
     def _inputs(self, data: Weighted, labelled: bool) -> Weighted:
         """What the next RBM learns from: the probabilities of the last one's hidden units."""
-        links = [Link.tied(run.result()) for run in self.runs]
+        links = list(map(Link.tied, self.layers))
         edge, parts = data.rows.units - self.label_units, []
         for chunk in data.rows.chunks():
             values = chunk[:, :edge]
@@ -126,16 +189,13 @@ class StackTraining:
         blocks = data.layer.blocks
         columns, label = (blocks[:-1], blocks[-1:]) if self.label_units else (blocks, ())
         if links:
-            columns = Layer.binary(links[-1].up.hidden_units).blocks
+            columns = self.layers[-1].hidden.blocks
         layer = Layer(columns + label if labelled else columns)
         return Weighted(Rows.concatenate(parts), data.shares, layer)
 
-    def _with_idle_label(self, rbm: RBM) -> RBM:
-        label = self.data.layer.blocks[-1]
-        prior = label.field_for(self.data.mean()[-label.size :], len(self.data))
-        return RBM(
-            np.pad(rbm.weights, [(0, label.size), (0, 0)]),
-            np.concatenate([rbm.visible_bias, prior]),
-            rbm.hidden_bias,
-            Layer((*rbm.visible.blocks, label)),
-        )
+
+def _summary(run: RbmRun | UpDown) -> tuple[int, dict[str, Any]]:
+    first, curve = run.schedule.first, run.curve
+    points = [[point.update - first, point.score] for point in curve.points]
+    stage = {"settings": run.settings.to_json(), "held_out": points, "metric": curve.metric}
+    return run.update - first, stage

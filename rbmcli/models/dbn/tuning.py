@@ -4,10 +4,11 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
-from rbmcli.core.arrays import Floats
+from rbmcli.core.arrays import Array, Floats
 from rbmcli.core.seeds import generator, stream_key
 from rbmcli.core.workers import share
 from rbmcli.data.rows import Batch
@@ -15,11 +16,11 @@ from rbmcli.models.dbn import updown
 from rbmcli.models.dbn.inference import bound_terms
 from rbmcli.models.dbn.network import DBN
 from rbmcli.training.batches import Batches, Weighted
-from rbmcli.training.run import TRACKING_SHARE, Run
+from rbmcli.training.curve import Curve, Point
+from rbmcli.training.loop import Diverged, Run
+from rbmcli.training.run import RbmRun
 from rbmcli.training.schedule import Schedule
-from rbmcli.training.trainers.base import Diverged
-from rbmcli.training.validation import MOST_ROWS, Point, quick_log_z
-from rbmcli.units.rbm import RBM
+from rbmcli.training.validation import MOST_ROWS, TRACKING_SHARE, quick_log_z
 
 # As shares of the rate that the top RBM began with.
 TOP_RATE, LINK_RATE = 0.4, 0.1
@@ -32,32 +33,36 @@ class UpDown(Run):
     Its first point is the greedy stack, so that is kept if fine-tuning only does harm.
     """
 
+    curve: Curve[DBN]
+
     def __init__(
         self,
         greedy: DBN,
-        top: Run,
+        top: RbmRun,
         data: Weighted,
         held_out: Weighted | None,
         seconds: float | None,
     ) -> None:
         settings, rate = top.settings, top.settings.learning_rate
-        super().__init__(replace(settings, learning_rate=TOP_RATE * rate), top.data, None)
-        self.learner, self.trainer = top.learner, top.trainer
-        self.update, self.l1 = top.update, top.l1
-        last = settings.updates and top.update + settings.updates
-        self.schedule = Schedule(top.update, last, seconds)
-        self.batches = Batches(data, settings.batch_size, stream_key(settings.seed, "up-down"))
+        self.greedy, self._top, self._link_rate = greedy, top, LINK_RATE * rate
         self.held_out = held_out and held_out.sample(MOST_ROWS, settings.seed)
+        labels = (
+            (greedy.split(rows)[1] for rows in self.held_out.rows.chunks()) if self.held_out else ()
+        )
+        metric = "accuracy" if any(np.isfinite(part).any() for part in labels) else "bound"
+        last = settings.updates and top.update + settings.updates
+        super().__init__(Schedule(top.update, last, seconds), metric)
+        top.schedule = self.schedule
+        top.settings = self.settings = replace(settings, learning_rate=TOP_RATE * rate)
+        self.batches = Batches(data, settings.batch_size, stream_key(settings.seed, "up-down"))
         self.links = tuple(link.copy() for link in greedy.links)
-        self._greedy = self._kept = greedy
-        self._link_rate = LINK_RATE * rate
 
     def step(self, most: int = 1) -> None:
         rows, labels = self._filled(self.batches.take(self.update))
         rng = generator(self.settings.seed, "up-down", self.update)
         wake = updown.wake_states(self.links, rows, rng)
         rate = self._link_rate * self.schedule.decayed(self.settings.decay, self.update)
-        self.learn(np.hstack([wake[-1], labels]))
+        self._top.learn(np.hstack([wake[-1], labels])[None])
         moves: list[list[tuple[Floats, Floats, float]]] = [[], []]
         jobs = partial(self._wake_sleep_moves, wake, rng), partial(self._label_moves, rows, labels)
 
@@ -68,47 +73,66 @@ class UpDown(Run):
         for parameter, gradient, weight in moves[0] + moves[1]:
             gradient *= float(rate * weight)
             parameter += gradient
+        self.update += 1
 
-    def measure(self) -> tuple[Point, RBM]:
-        assert self.held_out
-        dbn, shares = self._current(), self.held_out.shares
+    def measure(self) -> tuple[Point, DBN] | None:
+        if not self.held_out:
+            return None
+        dbn, shares, top = self._current(), self.held_out.shares, self._top
         parts = [self._filled(chunk) for chunk in self.held_out.rows.chunks(_JUDGED_AT_ONCE)]
         labels = np.vstack([label for _, label in parts])
         if (known := np.isfinite(labels).any(axis=1)).any():
             guesses = np.vstack([updown.quick_posterior(dbn.links, dbn.top, r) for r, _ in parts])
             right = guesses.argmax(axis=1) == labels.argmax(axis=1)
             accuracy = float(np.average(right[known], weights=shares[known]))
-            return Point(self.update, accuracy, 0.0, self.l1), dbn.top
+            return Point(self.update, accuracy, 0.0, top.l1), dbn
         seed, rows = self.settings.seed, np.vstack([np.hstack(part) for part in parts])
-        since = self.update - (self.curve[-1].update if self.curve else 0)
-        log_z = quick_log_z(dbn.top, TRACKING_SHARE * since * self.trainer.work, seed)
+        work = TRACKING_SHARE * (self.update - self.curve.last_update) * top.trainer.work
+        log_z = quick_log_z(dbn.top, work, seed)
         bound = float(shares @ bound_terms(dbn, Batch(0, rows), seed, draws=1)) - log_z.value
-        return Point(self.update, bound, log_z.stderr, self.l1), dbn.top
+        point = Point(self.update, bound, log_z.stderr, top.l1)
+        top.require_possible(point, self.held_out.layer)
+        return point, dbn
 
-    def record(self, point: Point, rbm: RBM) -> None:
-        super().record(point, rbm)
-        if self.best and self.best[0] is point:
-            self._kept = self._current()
+    def check(self) -> None:
+        self._top.require_sane(self.curve)
 
-    def stack(self) -> DBN:
-        return self._kept if self.held_out else self._current()
+    def result(self) -> DBN:
+        return self.curve.best[1] if self.curve.best else self._current()
+
+    def save(self) -> tuple[dict[str, Array], dict[str, Any]]:
+        arrays, values = self._top.save()
+        return arrays | self._link_arrays(), {"top": values} | self.curve.to_json()
+
+    def restore(self, arrays: dict[str, Array], values: dict[str, Any], result: DBN) -> None:
+        self._top.restore(arrays, values["top"], self.greedy.top)
+        self.update, self.schedule = self._top.update, self._top.schedule
+        self.curve.restore(values, result)
+        for name, array in self._link_arrays().items():
+            array[...] = arrays[name]
+
+    def _link_arrays(self) -> dict[str, Array]:
+        numbered = enumerate(self.links, 1)
+        return {
+            f"link{n}/{name}": part for n, link in numbered for name, part in link.arrays.items()
+        }
 
     def _current(self) -> DBN:
         if self.update == self.schedule.first:
-            return self._greedy
+            return self.greedy
         if not all(math.isfinite(p.sum()) for link in self.links for p in link.parameters):
             raise Diverged("Fine-tuning diverged. Try a lower --learning-rate.")
         links = tuple(link.copy() for link in self.links)
-        return DBN(links, self.trainer.rbm(), self._greedy.label_units)
+        return DBN(links, self._top.trainer.rbm(), self.greedy.label_units)
 
     def _filled(self, rows: Floats) -> tuple[Floats, Floats]:
-        values, labels = self._greedy.split(rows)
-        return self._greedy.links[0].filled(values).astype(np.float32), labels
+        values, labels = self.greedy.split(rows)
+        return self.greedy.links[0].filled(values).astype(np.float32), labels
 
     def _wake_sleep_moves(
         self, wake: Sequence[Floats], rng: np.random.Generator
     ) -> list[tuple[Floats, Floats, float]]:
-        sleep = updown.sleep_states(self.links, self._greedy.split(self.learner.model_rows)[0], rng)
+        sleep = updown.sleep_states(self.links, self.greedy.split(self._top.learner.rows())[0], rng)
         moves = []
         for at, link in enumerate(self.links):
             up = updown.recognition_gradient(link, sleep[at], sleep[at + 1])
@@ -119,7 +143,7 @@ class UpDown(Run):
     def _label_moves(self, rows: Floats, labels: Floats) -> list[tuple[Floats, Floats, float]]:
         if not (weight := self.settings.label_weight):
             return []
-        gradients = updown.label_gradients(self.links, self.learner.rbm(), rows, labels)
+        gradients = updown.label_gradients(self.links, self._top.trainer.rbm(), rows, labels)
         return [
             (*pair, weight)
             for link, gradient in zip(self.links, gradients, strict=True)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from rbmcli.core.arrays import Floats
-from rbmcli.models.dbn.network import Link, drawn
+from rbmcli.models.dbn.network import Link
 from rbmcli.units.rbm import RBM
 
 # Of a matrix and its bias, averaged over the rows.
@@ -27,8 +27,12 @@ def sleep_states(links: Sequence[Link], top: Floats, rng: np.random.Generator) -
     """Every layer's states, from the data's up, drawn downwards by the generative weights."""
     states = [top]
     for link in reversed(links):
-        means = _down(link, states[0])
-        states.insert(0, drawn(link.below, means, rng.random(means.shape, np.float32)))
+        field = _field_below(link, states[0])
+        chances = rng.random(field.shape, np.float32)
+        drawn = (
+            chances < _sigmoid(field) if link.below.is_binary else link.below.draw(field, chances)
+        )
+        states.insert(0, drawn.astype(field.dtype))
     return states
 
 
@@ -75,11 +79,11 @@ def _means(links: Sequence[Link], rows: Floats) -> list[Floats]:
 def _posterior(top: RBM, features: Floats) -> tuple[Floats, Floats]:
     """p(label | features), and p(hidden unit off | features, label) as (rows, classes, hidden)."""
     edge = features.shape[1]
-    field, pulls = features @ top.weights[:edge] + top.hidden_bias, top.weights[edge:]
+    field, pulls = features @ top.weights[:edge] + top.hidden.bias, top.weights[edge:]
     field, pulls = (np.exp(part.clip(-_LARGEST_FIELD, _LARGEST_FIELD)) for part in (field, pulls))
     totals = field[:, None] * pulls
     totals += 1
-    log_weights = np.log(totals).sum(axis=2) + top.visible_bias[edge:]
+    log_weights = np.log(totals).sum(axis=2) + top.visible.bias[edge:]
     weights = np.exp(log_weights - log_weights.max(axis=1, keepdims=True))
     # Tiny weights would become subnormal numbers, which are slow.
     weights[weights < 1e-12] = 0
@@ -90,8 +94,12 @@ def _up(link: Link, below: Floats) -> Floats:
     return _sigmoid(below @ link.recognition_weights + link.recognition_bias)
 
 
+def _field_below(link: Link, above: Floats) -> Floats:
+    return np.asarray(above @ link.generative_weights.T + link.generative_bias)
+
+
 def _down(link: Link, above: Floats) -> Floats:
-    field = above @ link.generative_weights.T + link.generative_bias
+    field = _field_below(link, above)
     return _sigmoid(field) if link.below.is_binary else link.below.mean(field).astype(field.dtype)
 
 

@@ -9,11 +9,12 @@ from rbmcli.backends.cpu.ising import heat_bath
 from rbmcli.backends.cpu.ising.spins import Couplings
 from rbmcli.backends.cpu.layout import aligned_zeros, whole_panels
 from rbmcli.backends.cpu.simd import PANEL
+from rbmcli.backends.protocol import Chains, Counts
 from rbmcli.core.arrays import Array, Floats
 from rbmcli.core.seeds import chain_keys, uniforms
 from rbmcli.core.workers import share
 from rbmcli.data.rows import Rows
-from rbmcli.mcmc.chains import Chains, Counts, Method, Sampler
+from rbmcli.mcmc.chains import Method, Sampler
 from rbmcli.mcmc.modes import Modes
 from rbmcli.mcmc.tempering import tempering_sampler
 from rbmcli.models.pairwise.ising import Ising

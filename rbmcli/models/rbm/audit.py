@@ -18,7 +18,7 @@ from rbmcli.mcmc.finite.audit import (
 )
 from rbmcli.mcmc.finite.states import all_states, normalised
 from rbmcli.mcmc.path import RbmPath
-from rbmcli.mcmc.trajectory import Checkpoints, packed_ladder, trajectory
+from rbmcli.mcmc.trajectory import Trajectory, held_ladder, trajectory
 from rbmcli.models.rbm.spins import as_spins, require_binary
 from rbmcli.units.rbm import RBM
 
@@ -55,10 +55,10 @@ def _trajectory_subject(rbm: RBM, seed: int) -> Subject:
     """The top rungs of the model's ladder: as many as can be enumerated."""
     require_small(2 * rbm.units, "two replicas")
     count = MOST_UNITS // rbm.units
-    models = packed_ladder(rbm)[-count:]
+    models = held_ladder(rbm)[-count:]
     rungs = [rbm_subject(each, Method("gibbs"), seed) for each in (*rbm.ladder, rbm)[-count:]]
 
-    def start(numbers: range, bits: Floats) -> Exchange[Checkpoints]:
+    def start(numbers: range, bits: Floats) -> Exchange[Trajectory]:
         return trajectory(models, seed, numbers, np.hsplit(bits, len(models)))
 
     return exchange_subject(start, rungs)
@@ -66,4 +66,4 @@ def _trajectory_subject(rbm: RBM, seed: int) -> Subject:
 
 def _joint_log_weights(rbm: RBM) -> Floats:
     visible, hidden = all_states(rbm.units), all_states(rbm.hidden_units)
-    return np.asarray(rbm.hidden_field(visible) @ hidden.T + (visible @ rbm.visible_bias)[:, None])
+    return np.asarray(rbm.hidden_field(visible) @ hidden.T + (visible @ rbm.visible.bias)[:, None])

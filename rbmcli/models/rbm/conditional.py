@@ -5,19 +5,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rbmcli.core.arrays import Array, Floats
+from rbmcli.backends.protocol import Chains, Counts
+from rbmcli.core.arrays import Floats
 from rbmcli.core.errors import RbmError
 from rbmcli.data.coding import Coding
 from rbmcli.data.encoders import encode_cell
 from rbmcli.data.rows import Rows
 from rbmcli.data.table import quoted
-from rbmcli.mcmc.chains import Chains, Counts, Sampler
+from rbmcli.mcmc.chains import Sampler
 from rbmcli.models.rbm.inference.labels import label_posterior, with_label
 from rbmcli.models.rbm.sampling import rbm_sampler
 from rbmcli.models.sampling import SampleRequest
-from rbmcli.units.base import Units
-from rbmcli.units.gaussian import Gaussian
-from rbmcli.units.layer import Layer
 from rbmcli.units.rbm import RBM
 
 
@@ -55,12 +53,10 @@ def conditional(rbm: RBM, given: Floats) -> RBM:
     free = np.isnan(given)
     if not free.any():
         raise RbmError("--given fixes every column, which leaves nothing to draw.")
-    blocks = (_part(block, free[at]) for block, at in rbm.visible.spans() if free[at].any())
     return RBM(
+        rbm.visible.subset(free),
+        rbm.hidden.with_bias(rbm.hidden_field(np.nan_to_num(given)[None])[0]),
         rbm.weights[free],
-        rbm.visible_bias[free],
-        rbm.hidden_field(np.nan_to_num(given)[None])[0],
-        Layer(tuple(blocks)),
         None if rbm.base_bias is None else rbm.base_bias[free],
         ladder=tuple(conditional(rung, given) for rung in rbm.ladder),
     )
@@ -69,14 +65,6 @@ def conditional(rbm: RBM, given: Floats) -> RBM:
 def with_given(sampler: Sampler, given: Floats) -> Sampler:
     """A sampler of whole rows, from one of the conditional model."""
     return replace(sampler, start=lambda numbers: _WholeRows(sampler.start(numbers), given))
-
-
-def _part(block: Units, chosen: Array) -> Units:
-    size = int(chosen.sum())
-    if isinstance(block, Gaussian):
-        scale, precision = np.array([block.scale, block.precision])[:, chosen].tolist()
-        return Gaussian(size, tuple(scale), tuple(precision))
-    return replace(block, size=size)
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,7 @@ class Measures:
         self._changes = None if rbm.visible.precisions.any() else SingleChanges(rbm)
         self.free_energy = self.pseudo_log_likelihood = self.squared_error = self._own_energy = 0.0
         self._visible = np.zeros(rbm.units)
-        self._lowest, self._highest = np.ones(rbm.hidden_units), np.zeros(rbm.hidden_units)
+        self._lowest, self._highest = np.full((2, rbm.hidden_units), [[np.inf], [-np.inf]])
 
     def add(self, rows: Floats) -> None:
         hidden = self.rbm.hidden_means(rows)
@@ -41,11 +41,11 @@ class Measures:
 
     @property
     def dead_units(self) -> int:
-        return int((self._highest < _IDLE).sum())
+        return int((np.maximum(self._highest, -self._lowest) < _IDLE).sum())
 
     @property
     def saturated_units(self) -> int:
-        return int((self._lowest > 1 - _IDLE).sum())
+        return int((self._lowest > 1 - _IDLE).sum()) * self.rbm.hidden.is_binary
 
     def independent_log_likelihood(self, bias: Floats | None) -> float:
         """Under independent units with these biases, or else fitted to the rows themselves."""

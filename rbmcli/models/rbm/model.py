@@ -8,7 +8,8 @@ from rbmcli.core.log_z import Effort
 from rbmcli.data.rows import Batch, counted
 from rbmcli.models.log_z import log_z_report
 from rbmcli.models.rbm.conditional import given_row, given_sampler
-from rbmcli.models.rbm.inference.labels import Averaging, labelled_free_energy
+from rbmcli.models.rbm.inference.gaps import Averaging
+from rbmcli.models.rbm.inference.labels import labelled_free_energy
 from rbmcli.models.rbm.inference.rows import RbmInference
 from rbmcli.models.rbm.labelled_measures import Accuracy, LabelledMeasures
 from rbmcli.models.rbm.layered import LayeredModel, RowScores
@@ -29,6 +30,10 @@ class RbmModel(LayeredModel[RBM]):
         return self.machine
 
     top = lowest
+
+    @property
+    def has_diverged(self) -> bool:
+        return not self.training
 
     def describe(self, in_full: bool) -> dict[str, Any]:
         rbm = self.machine

@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 import numpy as np
 
-from rbmcli.backends.cpu.gibbs.chains import GibbsChains
+from rbmcli.backends.protocol import Chains, GibbsChains
 from rbmcli.core.arrays import Floats
 from rbmcli.core.seeds import chain_keys
 from rbmcli.data.rows import Rows
-from rbmcli.mcmc.chains import Chains, Method, Sampler
+from rbmcli.mcmc.chains import Method, Sampler
 from rbmcli.mcmc.path import RbmPath
 from rbmcli.mcmc.tempering import tempering_sampler
 from rbmcli.mcmc.trajectory import trajectory_sampler
@@ -31,23 +31,25 @@ def rbm_sampler(rbm: RBM, method: Method, seed: int, start: Rows | None = None) 
     if method.name == "pt":
         return tempering_sampler(path.chains, seed, first_rows)
     if method.name == "metropolis":
-        return _metropolis_sampler(rbm, method, seed, gibbs)
+        return _metropolis_sampler(path, method, seed, gibbs)
     return Sampler(gibbs)
 
 
 def _metropolis_sampler(
-    rbm: RBM, method: Method, seed: int, gibbs: Callable[[range], GibbsChains]
+    path: RbmPath, method: Method, seed: int, gibbs: Callable[[range], GibbsChains]
 ) -> Sampler:
     from rbmcli.backends.cpu.ising.chains import MetropolisChains
 
+    rbm = path.rbm
     couplings = as_spins(rbm)
 
     def start(numbers: range) -> Chains:
         # A sweep with the visible units clamped draws the hidden ones from their conditional.
-        chains = gibbs(numbers)
-        chains.state.free[:] = 0
-        chains.advance(1)
-        bits = np.hstack([chains.rows(), chains.state.hidden[:, : rbm.hidden_units]])
+        first, free = gibbs(numbers), np.zeros(rbm.units, bool)
+        clamped = path.backend.chains(chain_keys(seed, "gibbs", numbers), first.rows(), free)
+        clamped.step = first.step
+        clamped.advance(1)
+        bits = np.hstack(clamped.state()[:2])
         keys = chain_keys(seed, "metropolis", numbers)
         return MetropolisChains(couplings, method, bits, keys, shown=rbm.units)
 

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from rbmcli.backends.cpu.sums.flips import Odds, hidden_gains
+from rbmcli.backends import cpu
 from rbmcli.core.arrays import Floats, Integers
-from rbmcli.core.workers import share, steps_per_call
 from rbmcli.units.binary import softplus
 from rbmcli.units.categorical import Categorical
 from rbmcli.units.rbm import RBM
@@ -23,9 +22,10 @@ class SingleChanges:
         for block, at in rbm.visible.spans():
             if (states := block.states()) is not None:
                 gaps[at] = np.ptp(states)
-        self._linear = _signed(gaps, rbm.visible_bias[:, None])[:, 0]
+        self._linear = _signed(gaps, rbm.visible.bias[:, None])[:, 0]
         self._table = _signed(gaps, rbm.weights)
         self._run = int(_WIDEST_EXPONENT / (2 * max(self._table.max(), 1)))
+        self._run *= rbm.hidden.is_binary
         if self._run:
             np.exp(self._table, out=self._table)
 
@@ -36,10 +36,12 @@ class SingleChanges:
         fields, picks = self.rbm.hidden_field(rows), self._picks(rows)
         linear = self._linear[picks[..., 0]] + self._linear[picks[..., 1]]
         if self._run:
-            return np.asarray(linear + _hidden_gains(Odds(self._table, self._run), fields, picks))
-        # The weights are too large for their exponentials, so the table still holds the weights.
+            on, off = np.exp(-softplus(-fields)), np.exp(-softplus(fields))
+            return np.asarray(linear + cpu.hidden_gains(self._table, self._run, on, off, picks))
+        # Only bits have odds, and large weights overflow them, so the table still holds weights.
+        log_normaliser = self.rbm.hidden.log_normaliser
         gains = [
-            softplus(field + self._table[pairs].sum(axis=1)).sum(axis=1) - softplus(field).sum()
+            log_normaliser(field + self._table[pairs].sum(axis=1)) - log_normaliser(field)
             for field, pairs in zip(fields, picks, strict=True)
         ]
         return np.asarray(linear + gains)
@@ -63,20 +65,3 @@ def _signed(gaps: Floats, values: Floats) -> Floats:
     np.multiply(gaps[:, None], values, out=rising)
     np.negative(rising, out=falling)
     return table
-
-
-def _hidden_gains(odds: Odds, fields: Floats, picks: Integers) -> Floats:
-    on, off = np.exp(-softplus(-fields)), np.exp(-softplus(fields))
-    gains, row_work = np.empty(picks.shape[:2]), 5 * odds.table.size
-
-    def share_rows(first: int, count: int) -> None:
-        def job(start: int, stop: int) -> None:
-            at = slice(first + start, first + stop)
-            hidden_gains(odds, on[at], off[at], picks[at], gains[at])
-
-        share(job, count, count * row_work)
-
-    stride = steps_per_call(row_work)
-    for first in range(0, len(fields), stride):
-        share_rows(first, min(stride, len(fields) - first))
-    return gains

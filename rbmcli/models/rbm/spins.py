@@ -8,7 +8,7 @@ from rbmcli.units.rbm import RBM
 
 
 def require_binary(rbm: RBM, what: str) -> None:
-    if not rbm.visible.is_binary:
+    if not rbm.is_binary:
         raise RbmError(f"{what} works on models of binary units only, and this one has others.")
 
 
@@ -17,7 +17,7 @@ def as_spins(rbm: RBM) -> Couplings:
     require_binary(rbm, "--sampler metropolis")
     weights = rbm.weights.astype(np.float64) / 4
     visible, hidden = weights.shape
-    bias = np.concatenate([rbm.visible_bias, rbm.hidden_bias]) / 2
+    bias = np.concatenate([rbm.visible.bias, rbm.hidden.bias]) / 2
     lengths = np.repeat([hidden, visible], [visible, hidden])
     return Couplings(
         starts=np.concatenate([[0], np.cumsum(lengths)]),

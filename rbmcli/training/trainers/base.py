@@ -1,52 +1,72 @@
-"""The trainers: each finds the model's half of the gradient in its own way."""
+"""What a trainer provides."""
 
-import numpy as np
+import math
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
 
-from rbmcli.backends.cpu.gibbs.chains import GibbsChains
-from rbmcli.backends.cpu.gibbs.screen import screen_for
-from rbmcli.backends.cpu.learning.learner import Learner
+from rbmcli.backends.protocol import Backend, Minibatch, NegativePhase
 from rbmcli.core.arrays import Array
-from rbmcli.core.errors import RbmError
 from rbmcli.core.log_z import LogZ
-from rbmcli.core.seeds import chain_keys
-from rbmcli.mcmc.enumeration import enumerated, enumerates_visible, enumeration_size, state_count
-from rbmcli.mcmc.finite.states import normalised
 from rbmcli.training.settings import Settings
 from rbmcli.units.rbm import RBM
 
-# In states of the smaller layer × units of the other, all of which are held at once.
-EXACT_LIMIT = 2**25
+
+@dataclass(frozen=True)
+class Defaults:
+    """None leaves a choice to the size of the data and of the model."""
+
+    optimizer: str = "sgd"
+    adam_rate: float | None = None
+    adam_momentum: float = 0.9
+    batch_size: int = 100
+    chains: int = 100
+    gibbs_steps: int | None = None
+    updates: int | None = None
+    most_hidden: int = 512
+    # Hidden units start mostly off, which suits features and makes sweeps cheaper.
+    hidden_field: float = -1.5
+    # Large weights slow the chains, so sampled gradients get some decay.
+    decays_weights: bool = True
 
 
-class Diverged(RbmError):
-    """The run cannot go on, though its best model so far is sound."""
+class Trainer(ABC):
+    """Only `negative_phase` must be given. The rest is for trainers with a state of their own."""
 
-
-class Trainer:
-    """Only `observe` must be given. The rest is for trainers with a state of their own."""
-
+    defaults = Defaults()
     # The learning rate is multiplied by this.
     pace = 1.0
-    # Whether, after the first update, `Learner.stream` can stand in for `observe`, and how.
-    streams = restarts = False
+    # Whether it needs only the learner's chains, which do the same at each update but the first.
+    # Then updates can be made many at a time, shared between processes, and stacked.
+    is_plain = False
+    # The states held for each of the chains.
+    replicas = 1
 
-    def __init__(self, learner: Learner, settings: Settings) -> None:
-        self.learner, self.settings = learner, settings
+    def __init__(self, backend: Backend, minibatch: Minibatch, settings: Settings) -> None:
+        self.backend, self.minibatch, self.settings = backend, minibatch, settings
+
+    @classmethod
+    def hidden_units(cls, rows: int, units: int) -> int:
+        wanted = min(4 * units, max(5 * math.sqrt(rows), 16), cls.defaults.most_hidden)
+        # Back ends work on 64 units at a time, so larger layers are rounded to that.
+        return 64 * round(wanted / 64) if wanted >= 48 else math.ceil(wanted)
 
     @staticmethod
-    def model_rows(settings: Settings, start: RBM) -> int:
+    def chain_count(settings: Settings, start: RBM) -> int:
+        """The rows of its negative phase."""
         return settings.chains
 
-    def observe(self, update: int) -> None:
-        """Have the learner observe both phases. Its data rows are in place."""
-        raise NotImplementedError
+    @abstractmethod
+    def negative_phase(self, update: int) -> NegativePhase: ...
 
     @property
     def work(self) -> float:
-        return self.learner.work(self.settings.gibbs_steps)
+        sweeps = (
+            len(self.minibatch.shares) + (1 + self.settings.gibbs_steps) * self.minibatch.chains
+        )
+        return self.backend.sweep_work * sweeps
 
     def rbm(self) -> RBM:
-        return self.learner.rbm()
+        return self.backend.rbm()
 
     def log_z(self) -> LogZ | None:
         """An estimate, if the trainer yields one. It must leave the trainer's state alone."""
@@ -56,53 +76,4 @@ class Trainer:
         return {}
 
     def restore(self, saved: dict[str, Array]) -> None:
-        pass
-
-
-class ContrastiveDivergence(Trainer):
-    """Chains restart at the batch's rows."""
-
-    streams = restarts = True
-
-    @staticmethod
-    def model_rows(settings: Settings, start: RBM) -> int:
-        return settings.batch_size
-
-    def observe(self, update: int) -> None:
-        self.learner.model_rows[:] = self.learner.data_rows
-        self.learner.observe(self.settings.gibbs_steps, fresh=True)
-
-
-class Persistent(Trainer):
-    """Chains carry on from one update to the next."""
-
-    streams = True
-
-    def observe(self, update: int) -> None:
-        if update == 0:
-            keys = chain_keys(self.settings.seed, "start", self.learner.own_chains)
-            model = self.learner.model
-            self.learner.model_rows[:] = GibbsChains(model, keys, screen=screen_for(model)).rows()
-        self.learner.observe(self.settings.gibbs_steps, fresh=update == 0)
-
-
-class Exact(Trainer):
-    """Every state of the smaller layer, weighed by its probability."""
-
-    @staticmethod
-    def model_rows(settings: Settings, start: RBM) -> int:
-        if enumeration_size(start) > EXACT_LIMIT:
-            raise RbmError(
-                "The model is too large to enumerate at every update. "
-                "Use --hidden 12 or fewer, or --method pcd."
-            )
-        return int(state_count(start))
-
-    def observe(self, update: int) -> None:
-        rbm = self.learner.rbm()
-        states, log_weights = enumerated(rbm, np.arange(len(self.learner.model_rows)))
-        hidden = None if enumerates_visible(rbm) else states
-        self.learner.model_rows[:] = states if hidden is None else rbm.visible_means(hidden)
-        self.learner.observe(0, fresh=True)
-        shares = normalised(log_weights)
-        self.learner.weigh_model_rows(np.where(shares > 1e-20, shares, 0), hidden)
+        return None

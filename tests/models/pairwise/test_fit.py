@@ -4,14 +4,18 @@ import numpy as np
 import pytest
 from scipy.optimize import approx_fprime
 
+import rbmcli
 from rbmcli.core.errors import RbmError
+from rbmcli.data.coding import Coding
 from rbmcli.data.rows import Rows
 from rbmcli.models.pairwise.fitting import chains as fit_chains
 from rbmcli.models.pairwise.fitting import training as fit
 from rbmcli.models.pairwise.fitting.losses import exact_loss, pseudo_loss
 from rbmcli.models.pairwise.fitting.moments import Target
-from rbmcli.models.pairwise.fitting.training import fit_ising
+from rbmcli.models.pairwise.fitting.training import IsingFit
 from rbmcli.models.pairwise.ising import Ising
+from rbmcli.training.data import TrainingData
+from rbmcli.training.loop import Saving, drive
 
 
 def planted(units, spread, seed=0):
@@ -33,6 +37,12 @@ def drawn(ising, count):
 
 def as_rows(spins):
     return Rows.from_array(spins > 0)
+
+
+def fit_ising(rows, method="likelihood", **given):
+    return IsingFit(
+        TrainingData(Coding.spins(rows.units), rows), {"method": method, **given}
+    ).finish()
 
 
 def lopsided(count=3000):
@@ -83,7 +93,7 @@ def test_planted_couplings_of_30_spins_are_recovered():
             spins[unit] = np.where(rng.uniform(-1, 1, 5000) < np.tanh(field), 1, -1)
         if sweep >= 30 and sweep % 3 == 0:
             draws.append(spins.T.copy())
-    found = fit_ising(as_rows(np.concatenate(draws)), "pseudo", seed=0).ising
+    found = fit_ising(as_rows(np.concatenate(draws)), "pseudo", seed=0).machine
     upper = np.triu_indices(30, 1)
     assert np.corrcoef(found.weights[upper], truth.weights[upper])[0, 1] > 0.98
     assert np.corrcoef(found.thresholds, truth.thresholds)[0, 1] > 0.98
@@ -91,7 +101,7 @@ def test_planted_couplings_of_30_spins_are_recovered():
 
 def test_maximum_likelihood_matches_the_moments():
     spins = lopsided()
-    ising = fit_ising(as_rows(spins)).ising
+    ising = fit_ising(as_rows(spins)).machine
     states, chances = distribution(ising)
     assert pair_scores(ising, spins).max() < 0.05
     np.testing.assert_allclose(chances @ states, spins.mean(axis=0), atol=0.05 / np.sqrt(3000))
@@ -100,9 +110,11 @@ def test_maximum_likelihood_matches_the_moments():
 def test_the_reported_mismatch_is_the_real_one():
     spins = lopsided()
     result = fit_ising(as_rows(spins), "pseudo")
-    scores = pair_scores(result.ising, spins)
-    assert result.mismatch.pairs_worst == pytest.approx(scores.max())
-    assert result.mismatch.pairs_rms == pytest.approx(np.sqrt((scores**2).mean()))
+    scores = pair_scores(result.machine, spins)
+    assert result.history["fit"]["mismatch"]["pairs_worst"] == pytest.approx(scores.max())
+    assert result.history["fit"]["mismatch"]["pairs_rms"] == pytest.approx(
+        np.sqrt((scores**2).mean())
+    )
 
 
 def test_chains_bring_a_poor_start_within_sampling_error():
@@ -110,7 +122,8 @@ def test_chains_bring_a_poor_start_within_sampling_error():
     target = Target(as_rows(spins))
     start = np.zeros(28)
     assert fit_chains.sampled_mismatch(target, start, seed=0).rms > 10
-    refined = fit_chains.refine(target, start, l2=0.1, seed=0)
+    drive(run := fit_chains.Refinement(target, start, l2=0.1, seed=0), Saving(), 0)
+    refined = run.parameters
     assert pair_scores(target.ising(refined), spins).max() < 1
     assert fit_chains.sampled_mismatch(target, refined, seed=0).rms < 1
 
@@ -118,19 +131,21 @@ def test_chains_bring_a_poor_start_within_sampling_error():
 def test_a_refinement_that_does_harm_is_dropped_aloud(monkeypatch, caplog):
     rows = as_rows(lopsided())
     monkeypatch.setattr(fit, "MAX_EXACT_UNITS", 0)
-    monkeypatch.setattr(fit_chains, "refine", lambda target, start, l2, seed: 3 * start)
+    monkeypatch.setattr(
+        fit_chains.Refinement, "parameters", property(lambda run: 3 * run.arrays["latest"])
+    )
     monkeypatch.setattr(fit.log, "handlers", [caplog.handler])
     result = fit_ising(rows, seed=0)
-    assert result.method == "pseudo"
+    assert result.history["fit"]["method"] == "pseudo"
     assert "pseudo-likelihood fit is kept" in caplog.text
-    np.testing.assert_array_equal(result.ising.weights, fit_ising(rows, "pseudo").ising.weights)
+    np.testing.assert_array_equal(result.machine.weights, fit_ising(rows, "pseudo").machine.weights)
 
 
 @pytest.mark.parametrize("method", ["pseudo", "likelihood"])
 def test_constant_and_duplicate_columns_stay_finite(method):
     spins = drawn(planted(4, 0.3), 500)
     spins = np.column_stack([spins, spins[:, 0], -np.ones(500)])
-    ising = fit_ising(as_rows(spins), method).ising
+    ising = fit_ising(as_rows(spins), method).machine
     assert 2 < ising.weights[0, 4] < 10
     assert 2 < ising.thresholds[5] < 10
     assert np.abs(ising.weights[5]).max() < 0.1
@@ -138,16 +153,16 @@ def test_constant_and_duplicate_columns_stay_finite(method):
 
 @pytest.mark.parametrize("spins", [[[1.0]], [[1.0], [-1.0], [1.0]], [[1.0, -1.0, 1.0]]])
 def test_one_row_or_one_column_is_enough(spins):
-    assert fit_ising(as_rows(np.array(spins))).mismatch.rms < 0.2
+    assert fit_ising(as_rows(np.array(spins))).history["fit"]["mismatch"]["rms"] < 0.2
 
 
 def test_threads_do_not_change_the_result(with_threads):
     rows = as_rows(drawn(planted(13, 0.1), 4000))
-    one, three = (with_threads(count, lambda: fit_ising(rows).ising) for count in (1, 3))
+    one, three = (with_threads(count, lambda: fit_ising(rows).machine) for count in (1, 3))
     np.testing.assert_array_equal(one.weights, three.weights)
 
 
 @pytest.mark.parametrize("settings", [{"method": "cd"}, {"l2": 0}, {"l2": np.nan}])
 def test_bad_settings_are_refused(settings):
-    with pytest.raises(RbmError, match="must be"):
-        fit_ising(as_rows(lopsided(10)), **settings)
+    with pytest.raises(RbmError, match=f"^{next(iter(settings))}: .* is not "):
+        rbmcli.fit(lopsided(10), **settings)

@@ -9,7 +9,8 @@ from scipy.special import expit, logsumexp
 from rbmcli.data.rows import Batch
 from rbmcli.mcmc.chains import Method
 from rbmcli.models.rbm.conditional import conditional, with_given
-from rbmcli.models.rbm.inference.labels import Averaging, label_posterior, labelled_free_energy
+from rbmcli.models.rbm.inference.gaps import Averaging
+from rbmcli.models.rbm.inference.labels import label_posterior, labelled_free_energy
 from rbmcli.models.rbm.inference.rows import RbmInference
 from rbmcli.models.rbm.labelled_measures import LabelledMeasures
 from rbmcli.models.rbm.sampling import rbm_sampler
@@ -17,9 +18,9 @@ from rbmcli.units.binary import Binary
 from rbmcli.units.categorical import Categorical
 from rbmcli.units.gaussian import Gaussian
 from rbmcli.units.layer import Layer
-from rbmcli.units.rbm import RBM
+from tests.grids import distribution, draw, log_weights, model
+from tests.machines import typed_rbm
 from tests.statistics import fits
-from tests.units.test_units import distribution, draw, log_weights, model
 
 MIXED = model("mixed")  # a spin, a number, a bit and a label of three classes
 ROWS = draw(MIXED, 6)
@@ -42,7 +43,7 @@ def without(rows, *units):
 def exact_means(rows):
     pairs = [posterior(MIXED, row) for row in rows]
     visible = [p @ states for states, p in pairs]
-    hidden = [p @ expit(states @ MIXED.weights + MIXED.hidden_bias) for states, p in pairs]
+    hidden = [p @ expit(states @ MIXED.weights + MIXED.hidden.bias) for states, p in pairs]
     return np.array(visible), np.array(hidden)
 
 
@@ -69,7 +70,7 @@ def test_a_missing_label_is_summed_out():
 
 
 @pytest.mark.parametrize("gaps", [(0,), (1,), (0, 2), (2, 3, 4, 5), range(6)])
-def test_means_across_gaps_converge_to_the_posterior(gaps):
+def test_means_across_gaps_converge_to_the_posterior(gaps, backend):
     rows, chains = without(ROWS[:2], *gaps), 4000
     machine = RbmInference(MIXED, False, Averaging(chains=chains))
     visible, hidden = exact_means(rows)
@@ -95,11 +96,11 @@ def test_filled_rows_do_not_depend_on_batches_or_threads(with_threads):
 def random_rbm(*blocks):
     layer, rng = Layer(blocks), np.random.default_rng(2)
     parts = (rng.normal(size=shape) for shape in [(layer.size, 3), layer.size, 3])
-    return RBM(*parts, layer, np.zeros(layer.size))
+    return typed_rbm(*parts, layer, np.zeros(layer.size))
 
 
 @pytest.mark.parametrize("name", ["gibbs", "metropolis", "pt", "ptt"])
-def test_every_sampler_draws_from_the_conditional(name):
+def test_every_sampler_draws_from_the_conditional(name, backend):
     rbm = random_rbm(Binary(4), Categorical(3, 3))
     rungs = (rbm.with_parameters(*(k * part for part in rbm.parameters)) for k in (0, 0.5))
     rbm = replace(rbm, ladder=tuple(rungs))

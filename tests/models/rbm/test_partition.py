@@ -67,8 +67,8 @@ def with_needle(rbm, log_share):
     row = np.arange(rbm.units) % 2.0
     column = 40 * (2 * row - 1)
     lift = exact_log_z(rbm) + log_share + rbm.free_energy(row[None])[0]
-    biases = np.append(rbm.hidden_bias, lift - row @ column)
-    return RBM.binary(np.column_stack([rbm.weights, column]), rbm.visible_bias, biases)
+    biases = np.append(rbm.hidden.bias, lift - row @ column)
+    return RBM.binary(np.column_stack([rbm.weights, column]), rbm.visible.bias, biases)
 
 
 @pytest.mark.parametrize("log_share", [0, 3, 20])

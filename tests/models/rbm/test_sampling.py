@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from rbmcli.backends.cpu.gibbs.chains import GibbsChains, pack
+from rbmcli.backends import hold
 from rbmcli.backends.cpu.ising.proposals import KINDS
 from rbmcli.core.seeds import chain_keys
 from rbmcli.data.rows import Rows
@@ -53,7 +53,7 @@ def test_a_small_model_scattered_across_panels_keeps_its_distribution(sampler):
     small, visible, hidden = random_rbm(4, 3, scale=2), [0, 63, 64, 130], [1, 64, 66]
     weights, visible_bias, hidden_bias = np.zeros((131, 67)), np.zeros(131), np.zeros(67)
     weights[np.ix_(visible, hidden)] = small.weights
-    visible_bias[visible], hidden_bias[hidden] = small.visible_bias, small.hidden_bias
+    visible_bias[visible], hidden_bias[hidden] = small.visible.bias, small.hidden.bias
     exact = reference.visible_distribution(*parameters(small))
     start = np.zeros((5000, 131))
     start[:, visible] = draw_bits(exact, 5000)
@@ -63,59 +63,28 @@ def test_a_small_model_scattered_across_panels_keeps_its_distribution(sampler):
 
 def test_running_fields_match_float64_after_many_sweeps():
     rbm = random_rbm(131, 67, scale=0.3)
-    chains = GibbsChains(pack(rbm, np.zeros(131)), chain_keys(0, "test", range(5)))
+    chains = hold(rbm).chains(chain_keys(0, "test", range(5)), with_fields=True)
     chains.advance(2000)
-    state, (weights, a, b) = chains.state, parameters(rbm)
-    assert state.hidden_field[:, :67] == pytest.approx(chains.rows() @ weights + b, abs=1e-4)
-    visible_field = state.hidden[:, :67] @ weights.T + a
-    assert state.visible_field[:, :131] == pytest.approx(visible_field, abs=1e-4)
+    state, (weights, a, b) = chains.state(), parameters(rbm)
+    assert state.hidden_field == pytest.approx(chains.rows() @ weights + b, abs=1e-4)
+    visible_field = state.hidden @ weights.T + a
+    assert state.visible_field == pytest.approx(visible_field, abs=1e-4)
 
 
 @pytest.mark.parametrize("scale", [0.01, 1])
 def test_fields_of_a_wide_layer_are_right_and_do_not_depend_on_the_tiles(scale):
     """Many flips or few, and one chain or many, choose different tiles."""
     rbm, keys = random_rbm(1100, 70, scale), chain_keys(0, "test", range(20))
-    many, one = (GibbsChains(pack(rbm, np.zeros(1100)), part) for part in (keys, keys[:1]))
+    many, one = (hold(rbm).chains(part, with_fields=True) for part in (keys, keys[:1]))
     many.advance(3)
     one.advance(3)
-    assert np.array_equal(many.state.hidden_field[:1], one.state.hidden_field)
-    assert many.state.hidden_field[:, :70] == pytest.approx(rbm.hidden_field(many.rows()), abs=1e-3)
-
-
-def test_each_chain_has_its_own_temperature():
-    rbm = random_rbm(4, 3)
-    chains = GibbsChains(pack(rbm, np.zeros(4)), chain_keys(0, "test", range(CHAINS)))
-    chains.betas[::2] = 0.25
-    chains.advance(40)
-    assert bits_fit(chains.rows()[::2], reference.visible_distribution(*parameters(rbm), 4))
-    assert bits_fit(chains.rows()[1::2], reference.visible_distribution(*parameters(rbm)))
-
-
-def test_clamped_units_stay_and_the_rest_follow_their_conditional():
-    rbm = random_rbm(4, 3)
-    keys, free = chain_keys(0, "test", range(CHAINS)), np.array([False, True, True, True])
-    chains = GibbsChains(pack(rbm, np.zeros(4)), keys, np.ones((CHAINS, 4)), free)
-    chains.advance(40)
-    conditional = reference.visible_distribution(*parameters(rbm)) * reference.all_states(4)[:, 0]
-    assert bits_fit(chains.rows(), conditional / conditional.sum())
-
-
-def test_log_ratios_match_float64():
-    rbm, base = random_rbm(70, 67, scale=0.3), np.linspace(-1, 1, 70)
-    chains = GibbsChains(pack(rbm, base), chain_keys(0, "test", range(3)))
-    weights, a, b = parameters(rbm)
-
-    def log_density(beta):
-        mixed = (beta * weights, beta * a + (1 - beta) * base, beta * b)
-        return -reference.free_energy(*mixed, chains.rows())
-
-    expected = log_density(0.25) - log_density(1)
-    assert chains.log_ratios(np.full(3, 0.25)) == pytest.approx(expected, abs=1e-4)
+    assert np.array_equal(many.state().hidden_field[:1], one.state().hidden_field)
+    assert many.state().hidden_field == pytest.approx(rbm.hidden_field(many.rows()), abs=1e-3)
 
 
 def test_conditionals_match_the_reference():
     rbm, rows = random_rbm(5, 3), reference.all_states(5)
-    assert rbm.hidden_means(rows) == pytest.approx(expit(rows @ rbm.weights + rbm.hidden_bias))
+    assert rbm.hidden_means(rows) == pytest.approx(expit(rows @ rbm.weights + rbm.hidden.bias))
 
 
 @pytest.mark.parametrize("sampler", [*SAMPLERS, Method("pt")])
@@ -135,12 +104,12 @@ def test_rows_depend_on_neither_threads_nor_batches(sampler, with_threads, monke
 
 def test_threads_that_share_the_weights_of_few_chains_give_the_same_rows(with_threads, monkeypatch):
     monkeypatch.setattr("rbmcli.backends.cpu.gibbs.chains.WIDE", 1)
-    model = pack(random_rbm(200, 131, scale=0.3), np.zeros(200))
+    model = hold(random_rbm(200, 131, scale=0.3))
 
     def state():
-        chains = GibbsChains(model, chain_keys(0, "test", range(2)))
+        chains = model.chains(chain_keys(0, "test", range(2)), with_fields=True)
         chains.advance(150)
-        return np.hstack(chains.state[:4])
+        return np.hstack(chains.state())
 
     assert np.array_equal(with_threads(1, state), with_threads(3, state))
 

@@ -16,13 +16,13 @@ from rbmcli.models.rbm.single_changes import SingleChanges
 from rbmcli.units.binary import Binary
 from rbmcli.units.categorical import Categorical
 from rbmcli.units.layer import Layer
-from rbmcli.units.rbm import RBM
 from rbmcli.units.spin import Spin
+from tests.machines import typed_rbm
 
 
 def model(*blocks, hidden=5, scale=1.0):
     layer, rng = Layer(blocks), np.random.default_rng(1)
-    return RBM(
+    return typed_rbm(
         *(rng.normal(0, scale, s) for s in [(layer.size, hidden), layer.size, hidden]), layer
     )
 
@@ -31,8 +31,8 @@ def enumerated(rbm):
     """Every state, and its unnormalised log-probability with an axis for each column."""
     values = [b.states() for b in rbm.visible.blocks for _ in range(b.size // b.width)]
     rows = np.array([np.concatenate(row) for row in itertools.product(*values)])
-    hidden = np.logaddexp(0, rows @ rbm.weights + rbm.hidden_bias).sum(axis=1)
-    return rows, (rows @ rbm.visible_bias + hidden).reshape([len(v) for v in values])
+    hidden = np.logaddexp(0, rows @ rbm.weights + rbm.hidden.bias).sum(axis=1)
+    return rows, (rows @ rbm.visible.bias + hidden).reshape([len(v) for v in values])
 
 
 def pair_table(log_p, i, j):

@@ -9,13 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rbmcli.backends.cpu.gibbs.packed import Packed
+from rbmcli.backends.cpu.gibbs.packed import BINARY, Packed
 from rbmcli.backends.cpu.jit import helper, inlined, kernel
 from rbmcli.backends.cpu.layout import aligned_zeros
 from rbmcli.backends.cpu.maths import exp, larger
 from rbmcli.backends.cpu.simd import PANEL, absolute, claim, load, rounded, splat, store
 from rbmcli.core.arrays import Array, Floats
-from rbmcli.core.unit_codes import BINARY
 
 # Outside these, second looks cost more than is saved. Bounds grow as the hidden units squared.
 FEWEST_HIDDEN, MOST_HIDDEN = 2 * PANEL, 32 * PANEL

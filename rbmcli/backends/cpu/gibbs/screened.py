@@ -40,7 +40,7 @@ def redraw_screened(
     rebuild: bool,
     scratch: Scratch,
 ) -> None:
-    """As `gibbs.redraw`, for betas from 0 to 1. The screen's sums stand in for visible fields."""
+    """As `sweeps.redraw`, for betas from 0 to 1. The screen's sums stand in for visible fields."""
     changes = scratch.changes
     # Until the visible changes need them, their lists hold the hidden units that rose and fell.
     ends, rose, fell = changes.edges, changes.units, changes.amounts.view(np.uint32)

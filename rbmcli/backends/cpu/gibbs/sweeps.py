@@ -23,7 +23,7 @@ from rbmcli.core.arrays import Floats
 REBUILD_EVERY = 128
 
 
-class Course(NamedTuple):
+class SweepRange(NamedTuple):
     """Chains that have made `step` sweeps make `sweeps` more.
 
     With no sweeps, their hidden fields are summed afresh, as new visible units need.
@@ -43,10 +43,10 @@ def sweep(
     screen: Screen,
     start: int,
     stop: int,
-    course: Course,
+    span: SweepRange,
     scratch: Scratch,
 ) -> None:
-    _sweep(redraw, model, state, screen, start, stop, course, scratch)
+    _sweep(redraw, model, state, screen, start, stop, span, scratch)
 
 
 @lean_kernel
@@ -56,11 +56,11 @@ def sweep_screened(
     screen: Screen,
     start: int,
     stop: int,
-    course: Course,
+    span: SweepRange,
     scratch: Scratch,
 ) -> None:
     """A kernel of its own, so that a run compiles only the one that it uses."""
-    _sweep(redraw_screened, model, state, screen, start, stop, course, scratch)
+    _sweep(redraw_screened, model, state, screen, start, stop, span, scratch)
 
 
 @spliced
@@ -71,10 +71,10 @@ def _sweep(
     screen: Screen,
     start: int,
     stop: int,
-    course: Course,
+    span: SweepRange,
     scratch: Scratch,
 ) -> None:
-    step, sweeps, betas, log_weights = course
+    step, sweeps, betas, log_weights = span
     for first in range(start, stop, GROUP):
         last = min(first + GROUP, stop)
         if sweeps == 0:  # A literal True would make Numba compile the helper again.

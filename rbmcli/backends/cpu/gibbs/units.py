@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy import uint64 as u64
 
-from rbmcli.backends.cpu.gibbs.packed import Visible
+from rbmcli.backends.cpu.gibbs.packed import CATEGORICAL, GAUSSIAN, SPIN, Visible
 from rbmcli.backends.cpu.jit import helper, inlined, spliced
 from rbmcli.backends.cpu.maths import exp, log, sine
 from rbmcli.backends.cpu.random import subkey, uniform
@@ -23,7 +23,6 @@ from rbmcli.backends.cpu.simd import (
     uniforms,
 )
 from rbmcli.core.arrays import Floats
-from rbmcli.core.unit_codes import CATEGORICAL, GAUSSIAN, SPIN
 
 # A column's odds that sum to within these were not harmed by the limits of `exp`.
 _LEAST_ODDS, _MOST_ODDS = 1e-20, 1e25

@@ -6,9 +6,10 @@ from rbmcli.backends.cpu.ising import metropolis
 from rbmcli.backends.cpu.ising.proposals import INFORMED, KINDS, Proposal
 from rbmcli.backends.cpu.ising.spins import Couplings
 from rbmcli.backends.cpu.layout import padded
+from rbmcli.backends.protocol import Counts
 from rbmcli.core.arrays import Array, Floats
 from rbmcli.core.workers import share
-from rbmcli.mcmc.chains import Counts, Method
+from rbmcli.mcmc.chains import Method
 
 
 class MetropolisChains:

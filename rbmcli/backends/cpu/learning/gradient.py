@@ -12,7 +12,7 @@ from rbmcli.backends.cpu.gibbs.changes import Changes, add_changes, band_for, cl
 from rbmcli.backends.cpu.gibbs.packed import Packed
 from rbmcli.backends.cpu.jit import helper, inlined, spliced
 from rbmcli.backends.cpu.layout import aligned_zeros
-from rbmcli.backends.cpu.learning.optimisers import Moments, Rule, flushed, penalty, step_for
+from rbmcli.backends.cpu.learning.optimisers import Moments, flushed, penalty, step_for
 from rbmcli.backends.cpu.learning.phases import Phases
 from rbmcli.backends.cpu.maths import larger
 from rbmcli.backends.cpu.simd import (
@@ -27,16 +27,14 @@ from rbmcli.backends.cpu.simd import (
     total,
     transpose_block,
 )
+from rbmcli.backends.step_rule import LEAST_PRECISION, MOST_PRECISION, StepRule
 from rbmcli.core.arrays import Floats
-
-# A Gaussian unit's spread, given the hidden units, stays from a tenth of the data's to twice it.
-LEAST_PRECISION, MOST_PRECISION = 0.25, 100
 
 
 class Centering(NamedTuple):
     """The offsets that units are measured from, and the gaps between the phases' means.
 
-    A step of the weights moves the plain biases by −shift. `hidden_shifts` has a row for each
+    A step of the weights plan the plain biases by −shift. `hidden_shifts` has a row for each
     visible panel, so that its sum does not depend on the threads. `pairs` is empty, unless vᵀh is
     summed beforehand so that it can be added up across processes. The hidden offsets follow the
     data's hidden means at `offset_rate` an update.
@@ -87,8 +85,8 @@ def measure_hidden(phases: Phases, centering: Centering, panel: int) -> None:
 
 
 @helper
-def step_biases(model: Packed, centering: Centering, optimiser: Optimiser, rule: Rule) -> None:
-    """After `step_weights`. It also moves the hidden offsets."""
+def step_biases(model: Packed, centering: Centering, optimiser: Optimiser, rule: StepRule) -> None:
+    """After `step_weights`. It also plan the hidden offsets."""
     for at in range(0, model.visible_bias.size, PANEL):
         step = step_for(load(centering.visible_gap, at), rule, optimiser.visible_bias, at)
         step = step - load(centering.visible_shift, at)
@@ -115,7 +113,7 @@ def step_weights(
     phases: Phases,
     centering: Centering,
     moments: Moments,
-    rule: Rule,
+    rule: StepRule,
     panel: int,
     columns: Columns,
 ) -> None:
@@ -153,7 +151,7 @@ def list_columns(phases: Phases, panel: int, columns: Columns, centering: Center
     edges, rows, scales = columns.entries
     count, width = phases.visible.shape
     gap = square_gap = splat(0)
-    # The last edge of each unit moves on as its entries are written.
+    # The last edge of each unit plan on as its entries are written.
     last = u64(edges.shape[1] - 1)
     for n in range(PANEL):
         edges[n, last] = n * count
@@ -180,7 +178,7 @@ def _step_tile(
     model: Packed,
     centering: Centering,
     moments: Moments,
-    rule: Rule,
+    rule: StepRule,
     panel: int,
     hidden_panel: int,
     pairs: Floats,

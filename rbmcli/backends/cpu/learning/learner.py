@@ -1,76 +1,49 @@
-"""The parameters being learnt, and the centered gradient step that moves them."""
+"""Lays out what an update reads and writes, and has the kernels make it."""
 
 from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from rbmcli.backends.cpu.gibbs.chains import new_state, pack, sweep_work
+from rbmcli.backends.cpu.gibbs.packed import Packed, new_state, pack, unpack
 from rbmcli.backends.cpu.gibbs.screen import NO_SCREEN, blank_screen
 from rbmcli.backends.cpu.layout import aligned_zeros, from_panels, padded, to_panels
-from rbmcli.backends.cpu.learning import gradient, phases
+from rbmcli.backends.cpu.learning.gradient import Centering, Optimiser
 from rbmcli.backends.cpu.learning.labels import contrast_labels
-from rbmcli.backends.cpu.learning.optimisers import Moments, Rule
-from rbmcli.backends.cpu.learning.scheduler import Crew
-from rbmcli.backends.cpu.learning.updates import FILLING_SWEEPS, Moves, Parts, Stage
+from rbmcli.backends.cpu.learning.optimisers import Moments
+from rbmcli.backends.cpu.learning.phases import Phases
+from rbmcli.backends.cpu.learning.scheduler import Scheduler
+from rbmcli.backends.cpu.learning.updates import Buffers, Stage, SweepPlan
 from rbmcli.backends.cpu.simd import PANEL
+from rbmcli.backends.protocol import Minibatch, NegativePhase
+from rbmcli.backends.step_rule import FILLING_SWEEPS, LEAST_PRECISION, OFFSET_RATE, StepRule
 from rbmcli.core.arrays import Array, Floats
 from rbmcli.core.group import group
-from rbmcli.core.seeds import chain_keys
 from rbmcli.core.workers import share
 from rbmcli.units.rbm import RBM
 
-OFFSET_RATE = 0.01
 # Rounding the weights, at every update, costs as much as this many sweeps of a chain save.
 _SWEEPS_WORTH_A_SCREEN = 64
 _OBSERVING = (Stage.FILL_SCREEN, Stage.OBSERVE)
 _STEPPING = (Stage.MEASURE_HIDDEN, Stage.STEP_WEIGHTS, Stage.STEP_BIASES)
 
 
-class Learner:
-    """Steps as if units were measured from their means, which makes learning indifferent to
-    which value of a bit is called 1. The offsets are folded into the biases at every step.
+class CpuLearner:
+    """Its rows are the data's, then the chains', then two for each label that is contrasted."""
 
-    For each update, `load` a batch and perhaps set `model_rows`, then `observe` and `step`.
-    Or `stream` makes many updates in one call, with the same result.
-    `label_weight` scales an added gradient of log p(label | the rest).
-    `sweeps` is how many the model's rows are expected to make in an update.
-    """
-
-    def __init__(
-        self,
-        start: RBM,
-        data_mean: Floats,
-        data_shares: Floats,
-        model_rows: int,
-        seed: int,
-        label_weight: float = 0,
-        *,
-        sweeps: int = 1,
-        centered: bool = True,
-    ) -> None:
-        assert start.base_bias is not None
-        self.start = start
-        self.model = model = pack(start, start.base_bias)
+    def __init__(self, model: Packed, start: RBM, minibatch: Minibatch) -> None:
+        self._model, self._start, self._label_weight = model, start, float(minibatch.label_weight)
         visible, hidden = model.visible_bias.size, model.hidden_bias.size
-        # Each process of the group takes its part of the batch, and of the model's rows.
-        own = group().shard(range(len(data_shares)))
-        self.own_chains = group().shard(range(model_rows))
-        self._batch_size, self._chains = len(data_shares), model_rows
-        self._own_data = slice(own.start, own.stop)
-        split, rows = len(own), len(own) + len(self.own_chains)
-        first_key = own.start + self.own_chains.start
-        self.label_weight = float(label_weight)
-        label_rows = 2 * split if label_weight else 0
-        values = aligned_zeros(rows + label_rows, visible)
-        state = new_state(model, chain_keys(seed, "training", range(first_key, first_key + rows)))
-        self.state = state._replace(visible=values[:rows])
-        self.data_rows, self.model_rows = np.split(values[:rows, : start.units], [split])
+        own, state = minibatch.own_rows, new_state(model, minibatch.own_keys())
+        self._own_rows, split, rows = slice(own.start, own.stop), len(own), len(state.keys)
         shares = [
-            data_shares[self._own_data],
-            np.full(rows - split, -1 / model_rows),
-            np.zeros(label_rows),
+            minibatch.shares[self._own_rows],
+            np.full(rows - split, -1 / minibatch.chains),
+            np.zeros(2 * split if self._label_weight else 0),
         ]
-        self.phases = phases.Phases(
+        values = aligned_zeros(sum(map(len, shares)), visible)
+        self._state = state._replace(visible=values[:rows])
+        self._data_rows, self._chain_rows = np.split(values[:rows, : start.units], [split])
+        self._phases = Phases(
             visible=values,
             hidden=aligned_zeros(hidden // PANEL, len(values), PANEL),
             shares=np.concatenate(shares, dtype=np.float32),
@@ -79,10 +52,10 @@ class Learner:
         )
         sums = [visible, visible, hidden, hidden, model.to_hidden.size * (group().size > 1)]
         self._sums = aligned_zeros(sum(sums))
-        gaps = np.split(self._sums, np.cumsum(sums[:-1]))
-        self.centering = gradient.Centering(
-            visible_offset=padded(centered * data_mean),
-            hidden_offset=padded(centered * start.hidden_means(data_mean[None])[0]),
+        gaps, mean = np.split(self._sums, np.cumsum(sums[:-1])), minibatch.data_mean
+        self._centering = Centering(
+            visible_offset=padded(minibatch.centered * mean),
+            hidden_offset=padded(minibatch.centered * start.hidden_means(mean[None])[0]),
             visible_gap=gaps[0],
             square_gap=gaps[1],
             hidden_gap=gaps[2],
@@ -90,120 +63,121 @@ class Learner:
             pairs=gaps[4].reshape(-1, visible, PANEL),
             visible_shift=aligned_zeros(visible),
             hidden_shifts=aligned_zeros(visible // PANEL, hidden),
-            offset_rate=centered * OFFSET_RATE,
+            offset_rate=minibatch.centered * OFFSET_RATE,
         )
         sizes = (model.to_hidden.size, visible, hidden, visible)
-        self.optimiser = gradient.Optimiser(*(Moments(*aligned_zeros(2, size)) for size in sizes))
-        screened = model_rows * sweeps >= _SWEEPS_WORTH_A_SCREEN
+        self._optimiser = Optimiser(*(Moments(*aligned_zeros(2, size)) for size in sizes))
+        screened = minibatch.chains * minibatch.sweeps >= _SWEEPS_WORTH_A_SCREEN
         screen = (blank_screen(model) if screened else NO_SCREEN).for_chains(rows)
-        self._crew = Crew(
-            Parts(model, self.state, screen, self.phases, self.centering, self.optimiser)
+        self._scheduler = Scheduler(
+            Buffers(model, self._state, screen, self._phases, self._centering, self._optimiser)
         )
         self._sweeps = np.zeros((), np.int64)
-        self._model_rows_are_means = False
 
-    def load(self, rows: Floats) -> None:
-        """Missing cells start at their means, and are then drawn given the rest of their row."""
-        self.data_rows[:] = rows[self._own_data]
-
-    def observe(self, sweeps: int, *, fresh: bool) -> None:
-        """Sweep `model_rows`, which are `fresh` if they were just set, and measure both phases."""
-        model, state, moves = self.model, self.state, self._moves(sweeps, fresh)
-        self._crew.run(_OBSERVING, moves)
-
-        def contrast(start: int, stop: int) -> None:
-            contrast_labels(model, state, self.phases, start, stop, moves.step, self.label_weight)
-
-        if self.label_weight:
-            labels = int(np.diff(model.layer.blocks[-1, 1:3])[0])
-            share(contrast, len(self.data_rows), 100 * labels * self.phases.hidden.size / 4)
-        self._sweeps += moves.stride
-
-    def weigh_model_rows(self, shares: Floats, hidden: Floats | None) -> None:
-        """Replace the model phase's shares. With `hidden` states, its rows are their means."""
-        rows = slice(len(self.data_rows), len(self.state.visible))
-        self.phases.shares[rows] = -shares
-        if hidden is not None:
-            self.phases.hidden[:, rows] = to_panels(hidden, len(hidden))
-            self._model_rows_are_means = True
-
-    def step(self, rule: Rule) -> None:
-        stages: tuple[Stage, ...] = _STEPPING
-        if self.centering.pairs.size:
-            self._crew.run((Stage.MEASURE_HIDDEN, Stage.SUM_PAIRS))
-            group().add_up(self._sums)
-            stages = (Stage.STEP_WEIGHTS, Stage.STEP_BIASES)
-        if self._model_rows_are_means:  # Their squares lack the variance of Gaussian units.
-            self._crew.run(stages[:-1], rules=[rule])
-            precision = np.maximum(self.model.layer.precision, gradient.LEAST_PRECISION)
-            self.centering.square_gap[:] -= 1 / precision
-            stages = stages[-1:]
-        self._crew.run(stages, rules=[rule])
-
-    @property
-    def can_stream(self) -> bool:
-        return not self.label_weight and not self.centering.pairs.size
-
-    def stream(
+    def learn(
         self,
         batches: Array,
-        rules: Sequence[Rule],
-        sweeps: int,
-        *,
-        restart: bool,
+        rules: Sequence[StepRule],
+        negative: NegativePhase,
         meanwhile: Callable[[], object] = tuple,
     ) -> None:
-        """An update for each float32 or uint8 batch.
+        """All in one kernel call, unless Python has something to do between the stages."""
+        given = negative.start is not None or negative.shares is not None
+        if given or self._label_weight or self._centering.pairs.size:
+            for batch, rule in zip(batches, rules, strict=True):
+                self._observe(batch, negative)
+                self._step(rule, rows_are_means=negative.hidden is not None)
+            return
+        plan, batches = self._sweep_plan(negative, len(rules)), np.ascontiguousarray(batches)
+        self._scheduler.run(_OBSERVING + _STEPPING, plan, rules, batches, meanwhile)
 
-        With `restart` the model's rows begin at each batch. One thread first calls `meanwhile`.
-        """
-        moves, batches = self._moves(sweeps, restart), np.ascontiguousarray(batches)
-        self._crew.run(_OBSERVING + _STEPPING, moves, rules, batches, meanwhile)
-        self._sweeps += moves.stride * len(rules)
+    def rows(self) -> Floats:
+        return self._chain_rows.copy()
 
-    def _moves(self, sweeps: int, fresh: bool) -> Moves:
-        return Moves(int(self._sweeps), max(sweeps, FILLING_SWEEPS), sweeps, fresh)
-
-    def work(self, sweeps: int) -> float:
-        return sweep_work(self.model) * (self._batch_size + (1 + sweeps) * self._chains)
-
-    def rbm(self) -> RBM:
-        visible, hidden = self.start.weights.shape
-        return self.start.with_parameters(
-            weights=from_panels(self.model.to_hidden, visible, hidden),
-            visible_bias=self.model.visible_bias[:visible].copy(),
-            hidden_bias=self.model.hidden_bias[:hidden].copy(),
-            precisions=self.model.layer.precision[:visible],
-        )
+    def offsets(self) -> tuple[Floats, Floats]:
+        visible, hidden = self._start.weights.shape
+        return self._centering.visible_offset[:visible], self._centering.hidden_offset[:hidden]
 
     def save(self) -> dict[str, Array]:
-        rbm = self.rbm()
-        arrays = {name: array.copy() for name, array in self._live_arrays().items()}
-        return arrays | rbm.to_parts()[0]
+        shape = self._start.weights.shape
+        plain = {name: from_panels(panels, *shape) for name, panels in self._matrices().items()}
+        return plain | {name: array.copy() for name, array in self._unpadded().items()}
 
     def restore(self, saved: dict[str, Array]) -> None:
-        for name, array in self._live_arrays().items():
-            fixed = slice(name.startswith("chain"), None)
-            if saved[name].shape[fixed] != array.shape[fixed]:
-                raise ValueError(f"{name} has shape {saved[name].shape}, not {array.shape}")
-            # A group saves only its first member's chains, which then serve all.
-            array[...] = np.resize(saved[name], array.shape)
-        parameters = (saved[name] for name in ("weights", "visible_bias", "hidden_bias"))
-        packed = pack(self.start.with_parameters(*parameters), saved["base_bias"])
-        for name in ("to_hidden", "to_visible", "visible_bias", "hidden_bias"):
-            getattr(self.model, name)[...] = getattr(packed, name)
+        for name, array in self._unpadded().items():
+            array[...] = saved[name]
+        for name, panels in self._matrices().items():
+            panels[...] = to_panels(saved[name], panels.shape[1])
+        self._model.to_visible[...] = pack(unpack(self._model, self._start)).to_visible
 
-    def _live_arrays(self) -> dict[str, Array]:
-        """What carries over between updates, beside the parameters."""
-        moments = {
-            f"{parameter}_{order}_moment": array
-            for parameter, pair in self.optimiser._asdict().items()
-            for order, array in pair._asdict().items()
+    def _matrices(self) -> dict[str, Floats]:
+        panels, (first, second) = self._model.to_hidden, self._optimiser.weights
+        return {
+            "weights": panels,
+            "weights_first_moment": first.reshape(panels.shape),
+            "weights_second_moment": second.reshape(panels.shape),
         }
-        return moments | {
-            "chains": self.model_rows,
-            "chain_fields": self.state.hidden_field[len(self.data_rows) :],
-            "hidden_offset": self.centering.hidden_offset,
-            "precision": self.model.layer.precision,
+
+    def _unpadded(self) -> dict[str, Array]:
+        """Views of all else that carries over between updates."""
+        model, (visible, hidden) = self._model, self._start.weights.shape
+        views = {
+            "chains": self._chain_rows,
+            "chain_fields": self._state.hidden_field[len(self._data_rows) :, :hidden],
+            "hidden_offset": self._centering.hidden_offset[:hidden],
             "sweeps": self._sweeps,
         }
+        for name, values in (
+            ("visible_bias", model.visible_bias[:visible]),
+            ("hidden_bias", model.hidden_bias[:hidden]),
+            ("precision", model.layer.precision[:visible]),
+        ):
+            views[name] = values
+            for order, moment in getattr(self._optimiser, name)._asdict().items():
+                views[f"{name}_{order}_moment"] = moment[: values.size]
+        return views
+
+    def _sweep_plan(self, negative: NegativePhase, updates: int) -> SweepPlan:
+        """It uses up the sweeps' numbers."""
+        first, stride = int(self._sweeps), max(negative.sweeps, FILLING_SWEEPS)
+        self._sweeps += stride * updates
+        fresh = negative.at_batch or negative.start is not None
+        return SweepPlan(first, stride, negative.sweeps, fresh)
+
+    def _observe(self, batch: Array, negative: NegativePhase) -> None:
+        """Sweep the chains, and measure both phases."""
+        model, state, phases, plan = (
+            self._model,
+            self._state,
+            self._phases,
+            self._sweep_plan(negative, 1),
+        )
+        self._data_rows[:] = batch[self._own_rows]
+        if plan.fresh:
+            self._chain_rows[:] = self._data_rows if negative.at_batch else negative.start
+        self._scheduler.run(_OBSERVING, plan)
+
+        def contrast(start: int, stop: int) -> None:
+            contrast_labels(model, state, phases, start, stop, plan.step, self._label_weight)
+
+        if self._label_weight:
+            labels = self._start.visible.blocks[-1].size
+            share(contrast, len(self._data_rows), 100 * labels * phases.hidden.size / 4)
+        chains = slice(len(self._data_rows), len(state.visible))
+        if negative.shares is not None:
+            phases.shares[chains] = -negative.shares
+        if negative.hidden is not None:
+            phases.hidden[:, chains] = to_panels(negative.hidden, len(negative.hidden))
+
+    def _step(self, rule: StepRule, rows_are_means: bool) -> None:
+        stages: tuple[Stage, ...] = _STEPPING
+        if self._centering.pairs.size:
+            self._scheduler.run((Stage.MEASURE_HIDDEN, Stage.SUM_PAIRS))
+            group().add_up(self._sums)
+            stages = (Stage.STEP_WEIGHTS, Stage.STEP_BIASES)
+        if rows_are_means:  # Their squares lack the variance of Gaussian units.
+            self._scheduler.run(stages[:-1], rules=[rule])
+            precision = np.maximum(self._model.layer.precision, LEAST_PRECISION)
+            self._centering.square_gap[:] -= 1 / precision
+            stages = stages[-1:]
+        self._scheduler.run(stages, rules=[rule])

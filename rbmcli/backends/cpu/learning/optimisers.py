@@ -4,23 +4,8 @@ from typing import Any, NamedTuple
 
 from rbmcli.backends.cpu.jit import inlined
 from rbmcli.backends.cpu.simd import absolute, if_below, load, sqrt, store
+from rbmcli.backends.step_rule import ADAM_EPSILON, ADAM_MEMORY, StepRule
 from rbmcli.core.arrays import Floats
-
-ADAM_MEMORY = 0.999
-# Gradients far below this, as of units that are almost never on, take steps in proportion.
-_ADAM_EPSILON = 1e-4
-
-
-class Rule(NamedTuple):
-    """`rate` includes Adam's correction for the young averages."""
-
-    rate: float
-    momentum: float
-    adam: bool
-    l1: float
-    l2: float
-    sparsity: float = 0.0
-    sparsity_cost: float = 0.0
 
 
 class Moments(NamedTuple):
@@ -31,7 +16,7 @@ class Moments(NamedTuple):
 
 
 @inlined
-def step_for(slope: Any, rule: Rule, moments: Moments, at: int) -> Any:
+def step_for(slope: Any, rule: StepRule, moments: Moments, at: int) -> Any:
     direction = slope
     if rule.momentum > 0:
         direction = flushed(rule.momentum * load(moments.first, at) + (1 - rule.momentum) * slope)
@@ -39,12 +24,12 @@ def step_for(slope: Any, rule: Rule, moments: Moments, at: int) -> Any:
     if rule.adam:
         square = ADAM_MEMORY * load(moments.second, at) + (1 - ADAM_MEMORY) * slope * slope
         store(moments.second, at, flushed(square))
-        direction = direction / (sqrt(square) + _ADAM_EPSILON)
+        direction = direction / (sqrt(square) + ADAM_EPSILON)
     return rule.rate * direction
 
 
 @inlined
-def penalty(weights: Any, rule: Rule) -> Any:
+def penalty(weights: Any, rule: StepRule) -> Any:
     if rule.l1 == 0:
         return rule.l2 * weights
     return rule.l2 * weights + if_below(0, weights, rule.l1, if_below(weights, 0, -rule.l1, 0))

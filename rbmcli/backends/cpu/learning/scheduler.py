@@ -6,78 +6,77 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rbmcli.backends.cpu.gibbs.chains import sweep_work
-from rbmcli.backends.cpu.gibbs.packed import scratch_for
+from rbmcli.backends.cpu.gibbs.packed import scratch_for, sweep_work
 from rbmcli.backends.cpu.learning.gradient import Columns, new_columns
-from rbmcli.backends.cpu.learning.optimisers import Rule
-from rbmcli.backends.cpu.learning.tasks import new_team, stage_table
-from rbmcli.backends.cpu.learning.updates import Lesson, Moves, Parts, Stage, run_tasks
+from rbmcli.backends.cpu.learning.tasks import new_queue, stage_table
+from rbmcli.backends.cpu.learning.updates import Buffers, Stage, SweepPlan, Updates, run_tasks
+from rbmcli.backends.step_rule import StepRule
 from rbmcli.core.arrays import Array, Integers
 from rbmcli.core.workers import share, thread_count
 
 # Each thread streams all the weights for its rows, so it needs at least this many.
 _FEWEST_ROWS_A_THREAD = 16
-_NO_MOVES, _NO_RULE = Moves(0, 0, 0, False), Rule(0, 0, False, 0, 0)
+_NO_SWEEPS, _NO_RULE = SweepPlan(0, 0, 0, False), StepRule(0, 0, False, 0, 0)
 _NO_FLOATS, _NO_BITS = (np.empty((0, 0, 0), kind) for kind in (np.float32, np.uint8))
 
 
-class _Plan(NamedTuple):
-    """`seats` counts the threads that the tasks can keep busy."""
+class _TaskList(NamedTuple):
+    """`threads` counts those that the tasks can keep busy."""
 
     tasks: Integers
     stage_table: Integers
-    seats: int
+    threads: int
 
 
-class Crew:
-    def __init__(self, parts: Parts) -> None:
-        self.parts = parts
-        self._plans: dict[tuple[tuple[Stage, ...], int], _Plan] = {}
+class Scheduler:
+    def __init__(self, buffers: Buffers) -> None:
+        self.buffers = buffers
+        self._task_lists: dict[tuple[tuple[Stage, ...], int], _TaskList] = {}
         self._columns: dict[int, Columns] = {}
 
     def run(
         self,
         stages: tuple[Stage, ...],
-        moves: Moves = _NO_MOVES,
-        rules: Sequence[Rule] = (_NO_RULE,),
+        plan: SweepPlan = _NO_SWEEPS,
+        rules: Sequence[StepRule] = (_NO_RULE,),
         batches: Array = _NO_FLOATS,
         meanwhile: Callable[[], object] = tuple,
     ) -> None:
         """Run the stages in order, once for each rule. One thread first calls `meanwhile`."""
-        parts, key = self.parts, (stages, thread_count())
-        if key not in self._plans:
-            self._plans[key] = self._plan(*key)
-        tasks, table, seats = self._plans[key]
+        buffers, key = self.buffers, (stages, thread_count())
+        if key not in self._task_lists:
+            self._task_lists[key] = self._task_list(*key)
+        tasks, table, threads = self._task_lists[key]
         floats, bits = (_NO_FLOATS, batches) if batches.dtype == np.uint8 else (batches, _NO_BITS)
-        team = new_team(table, len(rules))
-        lesson = Lesson(tasks, moves, np.array(rules, np.float64), floats, bits, team)
+        queue = new_queue(table, len(rules))
+        updates = Updates(tasks, plan, np.array(rules, np.float64), floats, bits, queue)
 
-        def join(seat: int, _stop: int) -> None:
-            if seat == 0:
+        def join(thread: int, _stop: int) -> None:
+            if thread == 0:
                 meanwhile()
-            if seat not in self._columns:
-                self._columns[seat] = new_columns(parts.phases)
-            scratch = scratch_for(parts.model, len(parts.state.keys))
-            run_tasks(parts, lesson, seat / seats, scratch, self._columns[seat])
+            if thread not in self._columns:
+                self._columns[thread] = new_columns(buffers.phases)
+            scratch = scratch_for(buffers.model, len(buffers.state.keys))
+            run_tasks(buffers, updates, thread / threads, scratch, self._columns[thread])
 
-        share(join, seats, len(rules) * self._work(stages, moves.sweeps))
+        share(join, threads, len(rules) * self._work(stages, plan.sweeps))
 
     def _work(self, stages: tuple[Stage, ...], sweeps: int) -> float:
-        model, rows = self.parts.model, len(self.parts.state.keys)
+        model, rows = self.buffers.model, len(self.buffers.state.keys)
         work = sweep_work(model) * rows * (2 + sweeps) / 8 if Stage.OBSERVE in stages else 0
         if Stage.STEP_WEIGHTS in stages or Stage.SUM_PAIRS in stages:
             work += model.to_hidden.size * (10 + rows / 8)
         return work
 
-    def _plan(self, stages: tuple[Stage, ...], threads: int) -> _Plan:
+    def _task_list(self, stages: tuple[Stage, ...], threads: int) -> _TaskList:
         tasks = [[(stage, *span) for span in self._spans(stage, threads)] for stage in stages]
         sizes = [len(stage) for stage in tasks]
-        return _Plan(
+        return _TaskList(
             np.array([*chain(*tasks)], np.int64), stage_table(sizes), min(max(sizes), threads)
         )
 
     def _spans(self, stage: Stage, threads: int) -> list[tuple[int, int]]:
-        model, state, screen, phases = self.parts[:4]
+        model, state, screen, phases = self.buffers[:4]
         if stage == Stage.OBSERVE:
             # A thread's share of the model's rows comes before its shorter share of the data's.
             split, rows = phases.data_rows, len(state.keys)

@@ -20,7 +20,7 @@ from rbmcli.core.arrays import Integers
 _GIVE_WAY = "SwitchToThread" if os.name == "nt" else "sched_yield"
 
 
-class Team(NamedTuple):
+class TaskQueue(NamedTuple):
     """The tasks come in stages, and the whole list repeats for `rounds`.
 
     Task n is in the stage from stages[n, 0] to stages[n, 1], which waits for all before it. It has
@@ -34,38 +34,38 @@ class Team(NamedTuple):
 
 
 def stage_table(sizes: list[int]) -> Integers:
-    """A team's `stages`, for stages with these numbers of tasks."""
+    """A queue's `stages`, for stages with these numbers of tasks."""
     ends = np.cumsum(sizes)
     return np.column_stack([ends - sizes, ends]).repeat(sizes, axis=0)
 
 
-def new_team(stages: Integers, rounds: int) -> Team:
-    return Team(stages, rounds, np.zeros(len(stages), np.int64), np.zeros(1, np.int64))
+def new_queue(stages: Integers, rounds: int) -> TaskQueue:
+    return TaskQueue(stages, rounds, np.zeros(len(stages), np.int64), np.zeros(1, np.int64))
 
 
 @helper
-def take_task(team: Team, seat: float) -> tuple[int, int]:
+def take_task(queue: TaskQueue, affinity: float) -> tuple[int, int]:
     """A round and a task, or `rounds` at the end.
 
-    A thread looks first at the tasks that are its `seat` of the way through a stage. So it tends
-    to get the same ones in every round, and finds their arrays in its own cache.
+    A thread looks first at the tasks that lie its `affinity` of the way through a stage. So it
+    tends to get the same ones in every round, and finds their arrays in its own cache.
     """
     while True:
-        done = _read(team.done, 0)
-        now, place = done // team.taken.size, done % team.taken.size
-        if now == team.rounds:
+        done = _read(queue.done, 0)
+        now, place = done // queue.taken.size, done % queue.taken.size
+        if now == queue.rounds:
             return now, 0
-        first, size = team.stages[place, 0], team.stages[place, 1] - team.stages[place, 0]
+        first, size = queue.stages[place, 0], queue.stages[place, 1] - queue.stages[place, 0]
         for n in range(size):
-            task = first + (int(seat * size + 0.5) + n) % size
-            if _read(team.taken, task) == now and _raise_from(team.taken, task, now):
+            task = first + (int(affinity * size + 0.5) + n) % size
+            if _read(queue.taken, task) == now and _raise_from(queue.taken, task, now):
                 return now, task
         _give_way()
 
 
 @inlined
-def finish_task(team: Team) -> None:
-    while not _raise_from(team.done, 0, _read(team.done, 0)):
+def finish_task(queue: TaskQueue) -> None:
+    while not _raise_from(queue.done, 0, _read(queue.done, 0)):
         pass
 
 

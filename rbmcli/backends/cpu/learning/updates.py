@@ -1,4 +1,4 @@
-"""Training updates, as lists of tasks that a team of threads works through."""
+"""Training updates, as lists of tasks that threads work through."""
 
 import math
 from enum import IntEnum, auto
@@ -17,14 +17,11 @@ from rbmcli.backends.cpu.learning.gradient import (
     step_weights,
     sum_pairs,
 )
-from rbmcli.backends.cpu.learning.optimisers import Rule
 from rbmcli.backends.cpu.learning.phases import Phases, observe
-from rbmcli.backends.cpu.learning.tasks import Team, finish_task, take_task
+from rbmcli.backends.cpu.learning.tasks import TaskQueue, finish_task, take_task
 from rbmcli.backends.cpu.simd import PANEL, differing, if_below, load, store
+from rbmcli.backends.step_rule import FILLING_SWEEPS, StepRule
 from rbmcli.core.arrays import Array, Floats, Integers
-
-# In these sweeps of a data row, only its missing cells are free.
-FILLING_SWEEPS = 5
 
 
 class Stage(IntEnum):
@@ -38,7 +35,7 @@ class Stage(IntEnum):
     STEP_BIASES = auto()
 
 
-class Parts(NamedTuple):
+class Buffers(NamedTuple):
     """All that an update reads and writes."""
 
     model: Packed
@@ -49,7 +46,7 @@ class Parts(NamedTuple):
     optimiser: Optimiser
 
 
-class Moves(NamedTuple):
+class SweepPlan(NamedTuple):
     """In each update the model's rows make `sweeps` sweeps. `fresh` ones have just been set.
 
     The sweeps of update n are numbered from step + n × stride.
@@ -61,43 +58,43 @@ class Moves(NamedTuple):
     fresh: bool
 
 
-class Lesson(NamedTuple):
-    """Tasks are rows of (stage, start, stop). Each update has a row of `rules`: a `Rule`'s fields.
+class Updates(NamedTuple):
+    """Tasks are rows of (stage, start, stop). Each update has a `StepRule` in `rules`.
 
     With `batches`, one for each update, the data's rows are set from them, and fresh rows too.
     `bits` are batches as bytes, which are quicker to make. At least one of the two is empty.
     """
 
     tasks: Integers
-    moves: Moves
+    plan: SweepPlan
     rules: Floats
     batches: Floats
     bits: Array
-    team: Team
+    queue: TaskQueue
 
 
 @lean_kernel
 def run_tasks(
-    parts: Parts, lesson: Lesson, seat: float, scratch: Scratch, columns: Columns
+    buffers: Buffers, updates: Updates, affinity: float, scratch: Scratch, columns: Columns
 ) -> None:
-    """Every thread of the team calls this, with its own `seat`, `scratch` and `columns`."""
-    model, state, screen, phases, centering, optimiser = parts
-    tasks, moves, rules, batches, bits, team = lesson
+    """Every thread calls this, with its own `affinity`, `scratch` and `columns`."""
+    model, state, screen, phases, centering, optimiser = buffers
+    tasks, plan, rules, batches, bits, queue = updates
     while True:
-        update, task = take_task(team, seat)
-        if update == team.rounds:
+        update, task = take_task(queue, affinity)
+        if update == queue.rounds:
             return
         stage, start, stop = tasks[task, 0], tasks[task, 1], tasks[task, 2]
         if stage == Stage.OBSERVE:
             is_data = start < phases.data_rows
-            fresh, sweeps = is_data or moves.fresh, 0 if is_data else moves.sweeps
+            fresh, sweeps = is_data or plan.fresh, 0 if is_data else plan.sweeps
             if fresh and batches.size:
                 _set_rows(batches[update], state.visible, start, stop)
             if fresh and bits.size:
                 _set_rows(bits[update], state.visible, start, stop)
             if fresh and _open_gaps(state, centering.visible_offset, start, stop, is_data):
                 sweeps = FILLING_SWEEPS
-            step = moves.step + update * moves.stride
+            step = plan.step + update * plan.stride
             observe(model, state, screen, phases, start, stop, step, sweeps, fresh, scratch)
         elif stage == Stage.FILL_SCREEN:
             fill_panel(screen, model.to_visible, model.visible_bias, start)
@@ -113,7 +110,7 @@ def run_tasks(
             else:
                 rule = _rule(rules[update])
                 step_weights(model, phases, centering, optimiser.weights, rule, start, columns)
-        finish_task(team)
+        finish_task(queue)
 
 
 @inlined
@@ -142,5 +139,5 @@ def _open_gaps(state: State, means: Floats, start: int, stop: int, is_data: bool
 
 
 @inlined
-def _rule(row: Floats) -> Rule:
-    return Rule(row[0], row[1], row[2] > 0, row[3], row[4], row[5], row[6])
+def _rule(row: Floats) -> StepRule:
+    return StepRule(row[0], row[1], row[2] > 0, row[3], row[4], row[5], row[6])

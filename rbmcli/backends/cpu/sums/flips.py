@@ -5,33 +5,43 @@ table, a sum over the hidden units is a product, and takes a few logarithms and 
 """
 
 import math
-from typing import NamedTuple
 
+import numpy as np
 from numpy import uint64 as u64
 
 from rbmcli.backends.cpu.jit import lean_kernel, reduction
 from rbmcli.core.arrays import Floats, Integers
+from rbmcli.core.workers import share_in_rounds
 
 # This many rows share each row of the table while it is in cache.
 _GROUP = 16
 
 
-class Odds(NamedTuple):
-    """Factors by which changes scale the hidden units' odds. `run` terms never overflow."""
+def hidden_gains(table: Floats, run: int, on: Floats, off: Floats, picks: Integers) -> Floats:
+    """[row, i]: the rise of Σ softplus(field), under the two rows picks[row, i] of the table.
 
-    table: Floats
-    run: int
+    It holds factors by which changes scale the hidden units' odds. `run` of them never overflow.
+    """
+    gains = np.empty(picks.shape[:2])
+
+    def job(start: int, stop: int) -> None:
+        at = slice(start, stop)
+        _hidden_gains(table, run, on[at], off[at], picks[at], gains[at])
+
+    list(share_in_rounds(job, len(gains), 5 * table.size))
+    return gains
 
 
 @lean_kernel
-def hidden_gains(odds: Odds, on: Floats, off: Floats, picks: Integers, out: Floats) -> None:
-    """out[row, i] = the rise of Σ softplus(field), under the table's two rows picks[row, i]."""
+def _hidden_gains(
+    table: Floats, run: int, on: Floats, off: Floats, picks: Integers, out: Floats
+) -> None:
     rows, units = out.shape
     for first in range(0, rows, _GROUP):
         for unit in range(units):
             for row in range(first, min(first + _GROUP, rows)):
-                one, other = odds.table[picks[row, unit, 0]], odds.table[picks[row, unit, 1]]
-                out[row, unit] = _log_product(off[row], on[row], one, other, odds.run)
+                one, other = table[picks[row, unit, 0]], table[picks[row, unit, 1]]
+                out[row, unit] = _log_product(off[row], on[row], one, other, run)
 
 
 @reduction

@@ -6,18 +6,49 @@ import numpy as np
 
 from rbmcli.backends.cpu.jit import helper, inlined, kernel, reduction
 from rbmcli.core.arrays import Array, Floats, Integers
+from rbmcli.core.progress import task
+from rbmcli.core.workers import share, share_in_rounds
 
 _ROWS_AT_ONCE = 2048
 # Matches are counted in bytes, which fill a vector best, so this many sites fit in one count.
 _SITES_AT_ONCE = 255
 
 
-@kernel
-def count_similar(letters: Array, least: int, first: int, out: Integers) -> None:
-    """out[n] += the rows that match row first + n at `least` sites or more.
+def similar_rows(letters: Array, least: int) -> Integers:
+    """For each row of bytes, how many rows match it at `least` sites or more."""
+    by_site, similar = np.ascontiguousarray(letters.T), np.zeros(len(letters), np.int64)
 
-    `letters` is bytes, [site, row].
+    def job(start: int, stop: int) -> None:
+        _count_similar(by_site, least, start, similar[start:stop])
+
+    with task("weighing", len(letters), "rows") as progress:
+        for part in share_in_rounds(job, len(letters), letters.size, fewest=64):
+            progress.update(len(part))
+    return similar
+
+
+def pair_gains(
+    factors: Floats, edges: Integers, current: Integers, off: Floats, on: Floats, site: int
+) -> Floats:
+    """[a, b]: the rise of Σ softplus(hidden field), over all rows, if `site` took its a-th state
+    and a later site took state b.
+
+    Site i has states edges[i] to edges[i + 1], of which row r is in current[r, i]. A state
+    multiplies the odds of each hidden unit, off[r] : on[r] at present, by its row of `factors`.
     """
+    gains = np.zeros((edges[site + 1] - edges[site], len(factors)))
+
+    def job(start: int, stop: int) -> None:
+        others = site + 1 + start, site + 1 + stop
+        _add_pair_gains(factors, edges, current, off, on, site, others, gains)
+
+    share(job, len(edges) - site - 2, gains.size * on.size)
+    return gains
+
+
+@kernel
+def _count_similar(letters: Array, least: int, first: int, out: Integers) -> None:
+    """`letters` is [site, row]."""
     sites, rows = letters.shape
     recent, matches = np.empty(_ROWS_AT_ONCE, np.uint8), np.empty(_ROWS_AT_ONCE, np.int32)
     for start in range(0, rows, _ROWS_AT_ONCE):
@@ -39,7 +70,7 @@ def count_similar(letters: Array, least: int, first: int, out: Integers) -> None
 
 
 @kernel
-def add_pair_gains(
+def _add_pair_gains(
     factors: Floats,
     edges: Integers,
     current: Integers,
@@ -49,12 +80,6 @@ def add_pair_gains(
     others: tuple[int, int],
     out: Floats,
 ) -> None:
-    """out[a, b] += the rise of Σ softplus(hidden field), over all rows, if `site` took its a-th
-    state and one of the range of sites `others` took state b.
-
-    Site i has states edges[i] to edges[i + 1], of which row r is in current[r, i]. A state
-    multiplies the odds of each hidden unit, off[r] : on[r] at present, by its row of `factors`.
-    """
     without, with_first = np.empty(on.shape[1]), np.empty(on.shape[1])
     firsts = factors[edges[site] : edges[site + 1]]
     for other in range(others[0], others[1]):

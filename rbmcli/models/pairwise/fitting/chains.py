@@ -4,12 +4,14 @@ from functools import partial
 
 import numpy as np
 
-from rbmcli.core.arrays import Floats
+from rbmcli.core.arrays import Array, Floats
 from rbmcli.core.progress import task
 from rbmcli.core.seeds import chain_keys, generator
 from rbmcli.models.pairwise.fitting.losses import log_weights
 from rbmcli.models.pairwise.fitting.moments import Mismatch, Target
 from rbmcli.models.pairwise.sampling import IsingPath
+from rbmcli.training.loop import Run
+from rbmcli.training.schedule import Schedule
 
 _CHAINS = 1024
 _SWEEPS = 2  # between updates, and between draws
@@ -18,29 +20,48 @@ _MOMENTUM = 0.8
 _POWER_STEPS = 12
 
 
-def refine(target: Target, start: Floats, l2: float, seed: int) -> Floats:
+class Refinement(Run):
     """Gradient ascent on persistent chains, with a decaying step and its second half averaged."""
-    # The average takes in 50 model states for each row, to add little to the data's own error.
-    updates = int(np.clip(100 * target.count // _CHAINS, 1000, 10_000))
-    curvatures = target.curvatures(l2)
-    steps = 0.25 / (curvatures * _stiffness(target, curvatures, seed))
-    picks = generator(seed, "fit start").choice(len(target.rows), _CHAINS, p=target.shares)
-    bits = target.rows.take(picks)
-    parameters, velocity, total = start.copy(), np.zeros_like(start), np.zeros_like(start)
-    with task("likelihood", updates, "steps") as progress:
-        for update in range(updates):
-            keys = chain_keys(seed, f"fit {update}", range(_CHAINS))
-            chains = IsingPath(target.ising(parameters)).chains(keys, bits)
-            chains.advance(_SWEEPS)
-            bits = chains.rows()
-            gradient = target.moments - target.moments_of(bits) - l2 / target.count * parameters
-            velocity = _MOMENTUM * velocity + steps * gradient
-            # Jitter biases the average, so the step has to become small.
-            parameters += velocity / (1 + update / 100)
-            if update >= updates // 2:
-                total += parameters
-            progress.update(1)
-    return total / (updates - updates // 2)
+
+    name = "likelihood"
+
+    def __init__(self, target: Target, start: Floats, l2: float, seed: int) -> None:
+        # The average takes in 50 model states for each row, to add little to the data's own error.
+        self._updates = int(np.clip(100 * target.count // _CHAINS, 1000, 10_000))
+        super().__init__(Schedule(0, self._updates, None))
+        self._target, self._l2, self._seed = target, l2, seed
+        curvatures = target.curvatures(l2)
+        self._steps = 0.25 / (curvatures * _stiffness(target, curvatures, seed))
+        picks = generator(seed, "fit start").choice(len(target.rows), _CHAINS, p=target.shares)
+        # All that changes, apart from the count of updates and the schedule.
+        self.arrays: dict[str, Array] = {
+            "chains": target.rows.take(picks),
+            "latest": start.copy(),
+            "velocity": np.zeros_like(start),
+            "total": np.zeros_like(start),
+            "averaged": np.zeros((), np.int64),
+        }
+
+    @property
+    def parameters(self) -> Floats:
+        now = self.arrays
+        return now["total"] / now["averaged"] if now["averaged"] else now["latest"]
+
+    def step(self, most: int = 1) -> None:
+        target, now, update = self._target, self.arrays, self.update
+        keys = chain_keys(self._seed, f"fit {update}", range(_CHAINS))
+        chains = IsingPath(target.ising(now["latest"])).chains(keys, now["chains"])
+        chains.advance(_SWEEPS)
+        now["chains"] = chains.rows()
+        gap = target.moments - target.moments_of(now["chains"])
+        gradient = gap - self._l2 / target.count * now["latest"]
+        now["velocity"] = _MOMENTUM * now["velocity"] + self._steps * gradient
+        # Jitter biases the average, so the step has to become small.
+        now["latest"] += now["velocity"] / (1 + update / 100)
+        if update >= self._updates // 2 or self.schedule.share_of_time >= 0.5:
+            now["total"] += now["latest"]
+            now["averaged"] += 1
+        self.update += 1
 
 
 def _stiffness(target: Target, curvatures: Floats, seed: int) -> float:

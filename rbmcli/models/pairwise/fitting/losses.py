@@ -1,18 +1,17 @@
 """The two losses that can be computed exactly, in nats a row, and their minimisation."""
 
 import logging
-from collections.abc import Callable
 
 import numpy as np
 from scipy.optimize import minimize
 
-from rbmcli.core.arrays import Floats, Integers
-from rbmcli.core.progress import task
+from rbmcli.core.arrays import Array, Floats, Integers
 from rbmcli.models.pairwise.fitting.moments import Target
+from rbmcli.training.loop import Loop, Run
+from rbmcli.training.schedule import Schedule
 
 log = logging.getLogger(__name__)
 
-Loss = Callable[[Target, Floats], tuple[float, Floats]]
 
 _MAX_ITERATIONS = 2000
 # A fit ends when no gradient exceeds this share of its own standard error.
@@ -75,28 +74,49 @@ def _all_states(target: Target, units: Integers) -> Floats:
     return states
 
 
-def minimise(name: str, loss: Loss, target: Target, start: Floats, l2: float) -> Floats:
-    """L-BFGS on the loss summed over rows, plus l2 / 2 times the sum of squared parameters."""
-    scale, penalty = target.curvatures(l2) ** -0.5, l2 / target.count
+class Minimisation(Run):
+    """L-BFGS on the loss summed over rows, plus l2 / 2 times the sum of squared parameters.
 
-    def objective(scaled: Floats) -> tuple[float, Floats]:
-        parameters = scaled * scale
-        value, gradient = loss(target, parameters)
-        value += penalty / 2 * float(parameters @ parameters)
-        return value, (gradient + penalty * parameters) * scale
+    SciPy keeps the method's memory to itself, so a resumed run begins again at `start`.
+    """
 
-    limits = {"maxiter": _MAX_ITERATIONS, "ftol": 0, "gtol": _TOLERANCE / target.count**0.5}
-    with task(name, None, "steps") as progress:
+    ends_early = True
+
+    def __init__(
+        self, name: str, target: Target, start: Floats, l2: float, seconds: float | None
+    ) -> None:
+        super().__init__(Schedule(0, _MAX_ITERATIONS, seconds))
+        self.name, self._target, self._l2, self.parameters = name, target, l2, start
+        self.arrays: dict[str, Array] = {}
+
+    def advance(self, loop: Loop) -> None:
+        target, loss = self._target, _LOSSES[self.name]
+        scale, penalty = target.curvatures(self._l2) ** -0.5, self._l2 / target.count
+
+        def objective(scaled: Floats) -> tuple[float, Floats]:
+            parameters = scaled * scale
+            value, gradient = loss(target, parameters)
+            value += penalty / 2 * float(parameters @ parameters)
+            return value, (gradient + penalty * parameters) * scale
+
+        def after_step(scaled: Floats) -> None:
+            self.parameters, self.update = scaled * scale, self.update + 1
+            if not loop.goes_on():
+                raise StopIteration
+
+        limits = {"maxiter": _MAX_ITERATIONS, "ftol": 0, "gtol": _TOLERANCE / target.count**0.5}
+        start = self.parameters / scale
         result = minimize(
-            objective,
-            start / scale,
-            jac=True,
-            method="L-BFGS-B",
-            options=limits,
-            callback=lambda _: progress.update(1),
+            objective, start, jac=True, method="L-BFGS-B", options=limits, callback=after_step
         )
-    if not result.success:
-        log.warning(
-            "the %s had not converged after %d steps. A larger --l2 helps.", name, result.nit
-        )
-    return np.asarray(result.x * scale)
+        self.parameters = result.x * scale
+        if not result.success:
+            remedy = (
+                "A longer --time-limit" if self.schedule.share_of_time >= 1 else "A larger --l2"
+            )
+            log.warning(
+                "the %s had not converged after %d steps. %s helps.", self.name, result.nit, remedy
+            )
+
+
+_LOSSES = {"pseudo-likelihood": pseudo_loss, "likelihood": exact_loss}

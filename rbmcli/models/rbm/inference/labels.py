@@ -1,27 +1,9 @@
 """Sums over what a row lacks: exact for the label, which is the last column of a labelled RBM."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from rbmcli.core.arrays import Floats
-from rbmcli.units.binary import sigmoid, softplus
 from rbmcli.units.rbm import RBM
-
-_SWEEPS_A_DRAW = 4
-
-
-@dataclass(frozen=True)
-class Averaging:
-    """A row with gaps gets `chains` chains of `steps` sweeps, the first fifth being a warm-up."""
-
-    seed: int = 0
-    chains: int = 4
-    steps: int = 100
-
-    @property
-    def draw_sweeps(self) -> range:
-        return range(self.steps, self.steps // 5, -_SWEEPS_A_DRAW)[::-1]
 
 
 def label_units(rbm: RBM) -> slice:
@@ -44,12 +26,12 @@ def labelled_free_energy(rbm: RBM, rows: Floats) -> Floats:
 
 
 def hidden_posterior(rbm: RBM, rows: Floats) -> Floats:
-    """p(hidden unit on | the row), with the label summed out."""
+    """Each hidden unit's mean given the row, with the label summed out."""
     field = rbm.hidden_field(with_label(rbm, rows, 0))
     means = np.zeros(field.shape)
     pulls = rbm.weights[label_units(rbm)]
     for share, pull in zip(label_posterior(rbm, rows).T, pulls, strict=True):
-        means += share[:, None] * sigmoid(field + pull)
+        means += share[:, None] * rbm.hidden.mean(field + pull)
     return means
 
 
@@ -64,6 +46,8 @@ def _log_weights(rbm: RBM, rows: Floats) -> Floats:
     """−free energy of each row with each label."""
     label, rest = label_units(rbm), with_label(rbm, rows, 0)
     field = rbm.hidden_field(rest)
-    hidden = np.stack([softplus(field + pull).sum(axis=1) for pull in rbm.weights[label]], axis=1)
-    shared = (rest * rbm.visible_bias).sum(axis=1) - rbm.visible.own_energy(rest)
-    return np.asarray(hidden + rbm.visible_bias[label] + shared[:, None])
+    hidden = np.stack(
+        [rbm.hidden.log_normaliser(field + pull) for pull in rbm.weights[label]], axis=1
+    )
+    shared = -rbm.visible.energy(rest)
+    return np.asarray(hidden + rbm.visible.bias[label] + shared[:, None])

@@ -2,18 +2,15 @@
 
 import logging
 from functools import cached_property
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
 import numpy as np
 
 from rbmcli.core.arrays import Array, Floats
 from rbmcli.data.rows import Batch
-from rbmcli.models.rbm.inference import labels as inference
-from rbmcli.models.rbm.inference.labels import Averaging
+from rbmcli.models.rbm.inference import labels
+from rbmcli.models.rbm.inference.gaps import Averaging, GapSampler
 from rbmcli.units.rbm import RBM
-
-if TYPE_CHECKING:
-    from rbmcli.models.rbm.inference.gaps import GapSampler
 
 log = logging.getLogger(__name__)
 
@@ -22,7 +19,7 @@ class Inference(Protocol):
     """What the row commands ask of a machine. Each method gives a row for each of the batch's."""
 
     def features(self, batch: Batch) -> Floats:
-        """The probability that each hidden unit is on. The rows' labels are not read."""
+        """The mean of each hidden unit. The rows' labels are not read."""
 
     def reconstruction(self, batch: Batch) -> Floats:
         """The mean of each visible unit, given the features."""
@@ -37,14 +34,12 @@ class Inference(Protocol):
 class RbmInference:
     def __init__(self, rbm: RBM, labelled: bool, averaging: Averaging) -> None:
         self._rbm, self._labelled, self._averaging = rbm, labelled, averaging
-        self._columns = slice(inference.label_units(rbm).start if labelled else None)
+        self._columns = slice(labels.label_units(rbm).start if labelled else None)
 
     def features(self, batch: Batch) -> Floats:
         rbm, rows = self._rbm, self._unlabelled(batch)
         known = np.nan_to_num(rows)
-        means = (
-            inference.hidden_posterior(rbm, known) if self._labelled else rbm.hidden_means(known)
-        )
+        means = labels.hidden_posterior(rbm, known) if self._labelled else rbm.hidden_means(known)
         if (at := self._gaps(rows)).size:
             means[at] = self._sampler.hidden_means(rows[at], batch.start + at)
         return means
@@ -63,13 +58,13 @@ class RbmInference:
         if at.size:
             means[at] = self._sampler.visible_means(rows[at], start + at)
         if (unlabelled := np.isnan(means[:, -1])).any():
-            posterior = inference.label_posterior(self._rbm, rows[unlabelled])
+            posterior = labels.label_posterior(self._rbm, rows[unlabelled])
             means[unlabelled, self._columns.stop :] = posterior
         return means
 
     def _unlabelled(self, batch: Batch) -> Floats:
         if self._labelled:
-            return inference.with_label(self._rbm, batch.values, np.nan)
+            return labels.with_label(self._rbm, batch.values, np.nan)
         return batch.values
 
     def _gaps(self, rows: Floats) -> Array:
@@ -77,10 +72,7 @@ class RbmInference:
         return np.flatnonzero(np.isnan(rows[:, self._columns]).any(axis=1))
 
     @cached_property
-    def _sampler(self) -> "GapSampler":
-        # Imported late, so that whole rows need no Numba.
-        from rbmcli.models.rbm.inference.gaps import GapSampler
-
+    def _sampler(self) -> GapSampler:
         log.info(
             "averaging over missing cells with %d chains of %d sweeps a row",
             *(self._averaging.chains, self._averaging.steps),

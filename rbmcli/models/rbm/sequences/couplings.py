@@ -9,10 +9,10 @@ from collections.abc import Iterator
 import numpy as np
 from scipy.special import expit
 
-from rbmcli.backends.cpu.sums.sequences import add_pair_gains
+from rbmcli.backends import cpu
 from rbmcli.core.arrays import Array, Floats
+from rbmcli.core.errors import RbmError
 from rbmcli.core.progress import task
-from rbmcli.core.workers import share
 from rbmcli.models.rbm.sequences.sites import Sites
 from rbmcli.units.rbm import RBM
 
@@ -58,21 +58,13 @@ def _pair_gains(rbm: RBM, sites: Sites, backgrounds: Floats) -> Iterator[Floats]
 
     They leave out the visible biases, which are additive.
     """
+    if not rbm.hidden.is_binary:
+        raise RbmError("Couplings are found for binary hidden units only.")
     factors = np.exp(sites.values[:, None] * rbm.weights[sites.units], order="C")
     field, current = rbm.hidden_field(backgrounds), sites.current(backgrounds)
     off, on = expit(-field), expit(field)
 
-    def with_later_sites(site: int) -> Floats:
-        gains = np.zeros((sites.edges[site + 1] - sites.edges[site], len(factors)))
-
-        def job(start: int, stop: int) -> None:
-            others = site + 1 + start, site + 1 + stop
-            add_pair_gains(factors, sites.edges, current, off, on, site, others, gains)
-
-        share(job, len(sites) - site - 1, gains.size * field.size)
-        return gains / len(backgrounds)
-
     with task("coupling", len(sites) * (len(sites) - 1) // 2, "pairs") as progress:
         for site in range(len(sites)):
-            yield with_later_sites(site)
+            yield cpu.pair_gains(factors, sites.edges, current, off, on, site) / len(backgrounds)
             progress.update(len(sites) - site - 1)

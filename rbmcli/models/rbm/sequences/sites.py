@@ -6,10 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from rbmcli.backends.cpu.sums.sequences import count_similar
+from rbmcli.backends import cpu
 from rbmcli.core.arrays import Array, Floats, Integers
-from rbmcli.core.progress import task
-from rbmcli.core.workers import share, steps_per_call
 from rbmcli.models.rbm.inference.labels import with_label
 from rbmcli.models.rbm.single_changes import SingleChanges
 from rbmcli.units.layer import Layer
@@ -65,22 +63,8 @@ def identity_weights(letters: Array, identity: float) -> Floats:
 
     `letters` is bytes, [row, site].
     """
-    rows, sites = letters.shape
-    least = math.ceil(identity * sites * (1 - 1e-12))  # 0.07 * 100 is just above 7.
-    by_site, similar = np.ascontiguousarray(letters.T), np.zeros(rows, np.int64)
-
-    def count(first: int, size: int) -> None:
-        def job(start: int, stop: int) -> None:
-            count_similar(by_site, least, first + start, similar[first + start : first + stop])
-
-        share(job, size, size * letters.size)
-
-    stride = max(steps_per_call(letters.size), 64)
-    with task("weighing", rows, "rows") as progress:
-        for first in range(0, rows, stride):
-            count(first, size := min(stride, rows - first))
-            progress.update(size)
-    return np.asarray(1 / similar)
+    least = math.ceil(identity * letters.shape[1] * (1 - 1e-12))  # 0.07 * 100 is just above 7.
+    return np.asarray(1 / cpu.similar_rows(letters, least))
 
 
 def mutation_gains(changes: SingleChanges, rows: Floats, label_units: int = 0) -> Floats:

@@ -1,0 +1,45 @@
+"""An RBM held in the kernels' layout."""
+
+from functools import cached_property
+
+from rbmcli.backends.cpu.gibbs.chains import CpuChains
+from rbmcli.backends.cpu.gibbs.packed import UNIT_CODES, pack, sweep_work, unpack
+from rbmcli.backends.cpu.gibbs.screen import NO_SCREEN, Screen, screen_for
+from rbmcli.backends.cpu.learning.learner import CpuLearner
+from rbmcli.backends.protocol import Minibatch
+from rbmcli.core.arrays import Array, Floats
+from rbmcli.units.rbm import RBM
+
+
+def has_kernels_for(rbm: RBM) -> bool:
+    return rbm.hidden.is_binary and all(block.name in UNIT_CODES for block in rbm.visible.blocks)
+
+
+class CpuBackend:
+    def __init__(self, rbm: RBM) -> None:
+        self._start, self.model = rbm, pack(rbm)
+        self.sweep_work = sweep_work(self.model)
+        self._is_learning = False
+
+    def rbm(self) -> RBM:
+        return unpack(self.model, self._start)
+
+    def chains(
+        self,
+        keys: Array,
+        start: Floats | None = None,
+        free: Array | None = None,
+        *,
+        with_fields: bool = False,
+    ) -> CpuChains:
+        # A screen keeps no visible fields, and holds for one set of weights only.
+        screen = NO_SCREEN if with_fields or self._is_learning else self._screen
+        return CpuChains(self.model, keys, start, free, screen)
+
+    def learner(self, minibatch: Minibatch) -> CpuLearner:
+        self._is_learning = True
+        return CpuLearner(self.model, self._start, minibatch)
+
+    @cached_property
+    def _screen(self) -> Screen:
+        return screen_for(self.model)
