@@ -63,9 +63,9 @@ class Model:
         return self._parameter("thresholds")
 
     def _parameter(self, name: str) -> Floats:
-        if not hasattr(self._contents.machine, name):
+        if (found := self._contents.parameter(name)) is None:
             raise AttributeError(f"This {self.kind} model has no {name}.")
-        array: Floats = getattr(self._contents.machine, name).copy()
+        array: Floats = found.copy()
         if isinstance(array, np.ndarray):
             array.flags.writeable = False
         return array

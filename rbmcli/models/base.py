@@ -52,6 +52,10 @@ class CodedModel(ABC, Generic[Machine]):
     @abstractmethod
     def describe(self, in_full: bool) -> dict[str, Any]: ...
 
+    def parameter(self, name: str) -> Any:
+        """The array that its file has under this name, or None."""
+        return getattr(self.machine, name, None)
+
     @property
     def has_diverged(self) -> bool:
         """Of a checkpoint: whether it is only the last good model of a run that cannot go on."""

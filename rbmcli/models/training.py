@@ -27,8 +27,8 @@ class Training(ABC, Generic[Data, Trained]):
             return
         if not previous.training:
             raise RbmError(
-                f"That model is {previous.noun}, and holds no training run to resume. "
-                "Start anew with --force."
+                f"That model is {previous.noun} that holds no training run, so it cannot be "
+                "resumed. Start anew with --force."
             )
         with reading_run():
             self.command = previous.history["command"]

@@ -60,7 +60,7 @@ def test_what_a_stack_cannot_do_is_refused(run, kinds):
         *("sample --temperature 2", "score rows.csv --free-energy", "train rows.csv --resume"),
     ):
         assert "deep belief network" in run(f"rbm {line}", status=1).stderr
-    assert "cannot be resumed" in run(f"{TRAIN} --resume", status=2).stderr
+    assert "cannot be resumed" in run(f"{TRAIN} --resume", status=1).stderr
     assert "one layer only" in run(f"{TRAIN} --force --method pt", status=1).stderr
     run("rbm train rows.csv --hidden 4,,3", status=2)
 

@@ -26,7 +26,7 @@ def log_likelihood(model, rows):
 
 
 @pytest.mark.parametrize("method", TRAINERS)
-def test_training_recovers_a_planted_distribution(method, backend):
+def test_training_recovers_a_planted_distribution(method):
     teacher = parameters(balanced_rbm(8, 3, scale=3))
     data = draw_bits(reference.visible_distribution(*teacher), 2000)
     model = trained(data, hidden=6, method=method, updates=1000, gibbs_steps=2)
@@ -103,7 +103,7 @@ def test_row_weights_set_the_probabilities(batch_size):
     assert found == pytest.approx(weights / 10, abs=0.02)
 
 
-def test_a_sparsity_target_sets_the_hidden_activity(backend):
+def test_a_sparsity_target_sets_the_hidden_activity():
     rows = noise(200, 20)
     rbm = trained(rows, hidden=8, sparsity=0.1, updates=1000).machine
     assert rbm.hidden_means(rows).mean(axis=0) == pytest.approx(0.1, abs=0.03)

@@ -35,6 +35,9 @@ class RbmModel(LayeredModel[RBM]):
     def has_diverged(self) -> bool:
         return not self.training
 
+    def parameter(self, name: str) -> Any:
+        return self.machine.to_parts()[0].get(name)
+
     def describe(self, in_full: bool) -> dict[str, Any]:
         rbm = self.machine
         keys = ["rows", "command", "seed", "settings", "updates", "best_update"]
