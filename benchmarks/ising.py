@@ -11,7 +11,7 @@ from scipy.sparse import triu
 
 from benchmarks.harness import Comparison, on_one_thread
 from rbmcli.api.problems import read_problem
-from rbmcli.backends.cpu.annealing.problem import Problem
+from rbmcli.backends import cpu
 from rbmcli.models.pairwise.annealing import Search, anneal
 from rbmcli.models.pairwise.ising import Ising
 
@@ -26,7 +26,7 @@ def comparisons(data: Path) -> Iterator[Comparison]:
 
 
 def _on_graph(name: str, ising: Ising) -> Iterator[Comparison]:
-    problem, edges = Problem.of(ising), triu(ising.weights).tocoo()
+    problem, edges = cpu.Annealer(ising.weights, ising.thresholds), triu(ising.weights).tocoo()
     betas = 1 / (problem.unit * problem.temperatures(range(SWEEPS), SWEEPS).astype(float))
     peer_model = dimod.BQM.from_numpy_vectors(
         ising.thresholds, (edges.row, edges.col, -edges.data), 0.0, "SPIN"

@@ -2,20 +2,19 @@
 
 Call each kernel from Python with one set of argument types. Numba's cache takes no lock, and
 processes that compile different signatures of one function at once can mix up its entries.
-Kernel modules import names, as in `from rbmcli.backends.cpu.maths import exp`, never whole modules.
 """
 
-import hashlib
 import logging
-import re
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, partial
-from pathlib import Path
+from types import FunctionType
 from typing import Any, TypeVar, cast
 
 from numba import njit
 from numba.core import event
+
+from rbmcli.backends.cpu.sources import fingerprint
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -30,8 +29,6 @@ _OPTIONS: dict[str, Any] = {
 _LEAN = _OPTIONS | {"_nrt": False}
 # The wrapper that lets Python call a function takes as long to compile as the function does.
 _HELPER = _LEAN | {"no_cpython_wrapper": True}
-
-_PACKAGE_PARENT = Path(__file__).parents[3]
 
 
 class _CompileNotice(event.Listener):  # type: ignore[misc]
@@ -63,10 +60,21 @@ def lean_kernel(function: Function) -> Function:
     return _cached(function, _LEAN)
 
 
+def lean_kernels(*kinds: str) -> Callable[[Function], dict[str, Function]]:
+    """A lean kernel for each of these number types, so that each has only one signature."""
+
+    def copy(function: Any, kind: str) -> Any:
+        twin = FunctionType(function.__code__, function.__globals__)
+        twin.__qualname__ += f"_{kind}"
+        return lean_kernel(twin)
+
+    return lambda function: {kind: copy(function, kind) for kind in kinds}
+
+
 def _cached(function: Function, options: dict[str, Any]) -> Function:
     # Numba notices edits to a function's own file only. Its cache files are named after the
     # function, so this suffix retires them when a callee in another file changes too.
-    function.__qualname__ += f"_{_fingerprint(function.__module__)}"
+    function.__qualname__ += f"_{fingerprint(function.__module__)}"
     try:
         compiled = njit(cache=True, **options)(function)
     except RuntimeError:  # No cache folder is writable.
@@ -79,15 +87,6 @@ def _save_if_room(save: Callable[..., None], *arguments: object) -> None:
     """Numba would fail the call when the cache's disk is full, as a home folder often is."""
     with suppress(OSError):
         save(*arguments)
-
-
-@cache
-def _fingerprint(module: str) -> str:
-    """A hash of a module's source, and of all in this package that it imports names from."""
-    source = (_PACKAGE_PARENT / f"{module.replace('.', '/')}.py").read_bytes()
-    imported = re.findall(rb"^from (rbmcli\.[\w.]+) import", source, re.MULTILINE)
-    others = "".join(_fingerprint(name.decode()) for name in imported)
-    return hashlib.sha256(source + others.encode()).hexdigest()[:12]
 
 
 def helper(function: Function) -> Function:

@@ -1,11 +1,13 @@
-"""Panels: 64 float32 values that kernels hold in registers and treat as one number.
+"""Panels: 64 numbers that kernels hold in registers and treat as one.
 
 They are generic LLVM vectors, so any processor can run them.
-Panels support + − × ÷ with each other and with scalars. A panel loaded from an int16 array stays
-int16, and wraps around, until it meets a float. Floats stored to such an array wrap too. Offsets
-count elements of a contiguous array, whatever its shape, and are not checked.
+Panels support + − × ÷ with each other and with scalars. They are float32, unless loaded from an
+array of integers. Those also have & and ^, and wrap around in the width of the widest panel, until
+they meet a float. Floats stored to an int16 array wrap too. Offsets count elements of a contiguous
+array, whatever its shape, and are not checked.
 """
 
+import inspect
 import operator
 from collections.abc import Callable
 from typing import Any
@@ -20,7 +22,6 @@ PANEL = 64
 _INT = ir.IntType(32)
 _WORDS = ir.VectorType(_INT, PANEL)
 _VECTOR = ir.VectorType(ir.FloatType(), PANEL)
-_SHORTS = ir.VectorType(ir.IntType(16), PANEL)
 
 
 class PanelType(types.Type):  # type: ignore[misc]
@@ -29,23 +30,31 @@ class PanelType(types.Type):  # type: ignore[misc]
         self.lane, self.vector = lane, vector
 
 
-_panel, _short_panel = PanelType(types.float32, _VECTOR), PanelType(types.int16, _SHORTS)
-_PANEL_OF = {kind.lane: kind for kind in (_panel, _short_panel)}
+_panel = PanelType(types.float32, _VECTOR)
+_WHOLE = {
+    bits: PanelType(types.Integer.from_bitwidth(bits), ir.VectorType(ir.IntType(bits), PANEL))
+    for bits in (8, 16, 32, 64)
+}
+_PANEL_OF = {kind.lane: kind for kind in (_panel, *_WHOLE.values())}
 register_model(PanelType)(lambda manager, kind: models.PrimitiveModel(manager, kind, kind.vector))
 
 
-def _of_its_array(array: Any, *_others: Any) -> Any:
-    return _PANEL_OF[array.dtype]
+def _like_first(first: Any, *_others: Any) -> Any:
+    return first if isinstance(first, PanelType) else _PANEL_OF[first.dtype]
+
+
+def _twice_as_wide(panel: Any) -> Any:
+    return _WHOLE[2 * panel.lane.bitwidth]
 
 
 def _operation(*signature: Any) -> Callable[[Callable[..., Any]], Any]:
     """Turn emit(builder, *values) into a function for kernels. Arrays arrive as pointers.
 
-    The signature is the result's type, then the arguments'. Each may be `_of_its_array`.
+    The signature is the result's type, then the arguments'. Each may be a function of those given.
     """
 
     def resolved(given: Any) -> list[Any]:
-        return [kind(*given) if kind is _of_its_array else kind for kind in signature]
+        return [kind(*given) if inspect.isfunction(kind) else kind for kind in signature]
 
     def decorate(emit: Callable[..., Any]) -> Any:
         def generate(context: Any, builder: Any, call: Any, values: Any) -> Any:
@@ -66,10 +75,12 @@ def _converted(context: Any, builder: Any, given: Any, wanted: Any, value: Any) 
     if wanted is types.Array:
         assert given.layout == "C"
         return context.make_array(given)(context, builder, value).data
-    if (given, wanted) == (_short_panel, _panel):
-        return builder.sitofp(value, _VECTOR)
-    if (given, wanted) == (_panel, _short_panel):
-        return builder.trunc(builder.fptosi(value, _WORDS), _SHORTS)
+    if isinstance(given, PanelType) and given != wanted:
+        if wanted == _panel:
+            return builder.sitofp(value, _VECTOR)
+        if given == _panel:
+            return builder.trunc(builder.fptosi(value, _WORDS), wanted.vector)
+        return builder.sext(value, wanted.vector)
     if isinstance(wanted, PanelType) and not isinstance(given, PanelType):
         return _spread(builder, context.cast(builder, value, given, wanted.lane), PANEL)
     return context.cast(builder, value, given, wanted)
@@ -109,15 +120,17 @@ def _reduce(builder: Any, combine: Any, panel: Any) -> Any:
 
 def _define_arithmetic(function: Any, instruction: str) -> None:
     def result(*operands: Any) -> Any:
-        if not any(isinstance(kind, PanelType) for kind in operands):
+        if not (panels := [kind for kind in operands if isinstance(kind, PanelType)]):
             return None
-        whole = all(kind == _short_panel or isinstance(kind, types.Integer) for kind in operands)
-        return _short_panel if whole and instruction != "div" else _panel
+        lanes = [kind.lane if kind in panels else kind for kind in operands]
+        if instruction == "div" or not all(isinstance(lane, types.Integer) for lane in lanes):
+            return _panel
+        return _WHOLE[max(kind.lane.bitwidth for kind in panels)]
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         pairs, kind = zip(signature.args, values, strict=True), signature.return_type
         operands = [_converted(context, builder, given, kind, value) for given, value in pairs]
-        if kind == _short_panel:
+        if kind != _panel:
             return getattr(builder, instruction)(*operands)
         return getattr(builder, f"f{instruction}")(*operands, flags=["contract"])
 
@@ -126,7 +139,7 @@ def _define_arithmetic(function: Any, instruction: str) -> None:
         lower_builtin(function, *pair)(generate)
 
 
-for _name in ("add", "sub", "mul", "truediv"):
+for _name in ("add", "sub", "mul", "truediv", "and_", "xor"):
     _define_arithmetic(getattr(operator, _name), _name.removeprefix("true"))
 
 
@@ -135,21 +148,38 @@ def splat(_builder: Any, scalar: Any) -> Any:
     return scalar
 
 
-@_operation(_of_its_array, types.Array, types.intp)
+@_operation(_like_first, types.Array, types.intp)
 def load(builder: Any, data: Any, offset: Any) -> Any:
-    return builder.load(_at(builder, data, offset), align=2)
+    return builder.load(_at(builder, data, offset), align=1)
 
 
-@_operation(types.void, types.Array, types.intp, _of_its_array)
+@_operation(types.void, types.Array, types.intp, _like_first)
 def store(builder: Any, data: Any, offset: Any, panel: Any) -> None:
-    builder.store(panel, _at(builder, data, offset), align=2)
+    builder.store(panel, _at(builder, data, offset), align=1)
+
+
+@_operation(_like_first, types.Array, types.intp)
+def broadcast(builder: Any, data: Any, offset: Any) -> Any:
+    """One element of an array, in every lane."""
+    return _spread(builder, builder.load(builder.gep(data, [offset])), PANEL)
+
+
+@_operation(_twice_as_wide, _twice_as_wide)
+def widened(_builder: Any, integers: Any) -> Any:
+    return integers
+
+
+@_operation(_like_first, _like_first, _like_first)
+def at_most(builder: Any, left: Any, right: Any) -> Any:
+    """Of integers: all ones in the lanes where left ≤ right, and zero elsewhere."""
+    return builder.sext(builder.icmp_signed("<=", left, right), left.type)
 
 
 def _fetch(builder: Any, data: Any, offset: Any, to_write: bool) -> None:
     start = builder.bitcast(builder.gep(data, [offset]), cgutils.voidptr_t)
     signature = ir.FunctionType(ir.VoidType(), [start.type, _INT, _INT, _INT])
     function = cgutils.get_or_insert_function(builder.module, signature, "llvm.prefetch.p0")
-    for line in range(0, PANEL * (2 if data.type.pointee == _SHORTS.element else 4), 64):
+    for line in range(0, PANEL * getattr(data.type.pointee, "width", 32) // 8, 64):
         builder.call(function, [builder.gep(start, [_INT(line)]), *map(_INT, (+to_write, 3, 1))])
 
 

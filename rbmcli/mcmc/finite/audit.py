@@ -7,8 +7,7 @@ from typing import Any
 import numpy as np
 from scipy.special import bdtr, bdtrc, chdtrc
 
-from rbmcli.backends.cpu.ising.chains import MetropolisChains
-from rbmcli.backends.cpu.ising.spins import Couplings
+from rbmcli.backends import cpu
 from rbmcli.core.arrays import Floats, Integers
 from rbmcli.core.errors import RbmError
 from rbmcli.core.progress import task
@@ -46,11 +45,13 @@ def require_small(units: int, what: str) -> None:
 
 
 def metropolis_subject(
-    couplings: Couplings, log_weights: Floats, method: Method, seed: int
+    network: tuple[Any, Floats], log_weights: Floats, method: Method, seed: int
 ) -> Subject:
+    """`network` is the weights and thresholds of spins."""
+
     def sweep(bits: Floats, numbers: range) -> Floats:
         keys = chain_keys(seed, "audit", numbers)
-        chains = MetropolisChains(couplings, method, bits, keys, shown=bits.shape[1])
+        chains = cpu.MetropolisChains(network, method, bits, keys, shown=bits.shape[1])
         chains.advance(1)
         return chains.rows()
 
@@ -112,11 +113,8 @@ def _observed_counts(subject: Subject) -> Integers:
         for first in range(0, TRANSITIONS, _CHAINS_AT_ONCE):
             numbers = range(first, first + _CHAINS_AT_ONCE)
             before = np.array(numbers) % size
-            np.add.at(
-                counts,
-                (before, state_numbers(subject.sweep(states[before], numbers))),
-                1,
-            )
+            after = state_numbers(subject.sweep(states[before], numbers))
+            np.add.at(counts, (before, after), 1)
             progress.update(len(numbers))
     return counts
 

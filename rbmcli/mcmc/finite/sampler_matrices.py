@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import log_expit, logsumexp
 
-from rbmcli.backends.cpu.ising.metropolis import SKIP
+from rbmcli.backends import cpu
 from rbmcli.core.arrays import Floats
 from rbmcli.mcmc.chains import Method
 
@@ -26,7 +26,7 @@ def metropolis_sweep(log_weights: Floats, method: Method) -> Floats:
         by_distance = np.full(units + 1, -np.inf)
         by_distance[1 : most + 1] = [-math.log(most * math.comb(units, n + 1)) for n in range(most)]
         log_q = by_distance[distance]
-    step = (1 - SKIP) * np.exp(np.minimum(log_q, gain + log_q.T))
+    step = (1 - cpu.METROPOLIS_SKIP) * np.exp(np.minimum(log_q, gain + log_q.T))
     np.fill_diagonal(step, 1 - step.sum(axis=1))
     return np.linalg.matrix_power(step, units)
 

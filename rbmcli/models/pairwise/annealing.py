@@ -3,16 +3,14 @@
 import math
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
-from typing import NamedTuple
+from operator import methodcaller
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from rbmcli.backends.cpu.annealing.block import Block
-from rbmcli.backends.cpu.annealing.lanes import LANES
-from rbmcli.backends.cpu.annealing.problem import Problem
+from rbmcli.backends import cpu
 from rbmcli.core.arrays import Array, Floats, Integers
 from rbmcli.core.errors import RbmError
 from rbmcli.core.group import group
@@ -55,20 +53,23 @@ class Annealed(NamedTuple):
 
 def anneal(ising: Ising, search: Search, seed: int) -> Annealed:
     # A replica holds a field and two states for each unit.
-    size = ising.units * (3 * LANES + 2 * search.states)
+    size = ising.units * (3 * cpu.Annealer.BLOCK_SIZE + 2 * search.states)
     what = f"Annealing {ising.units:,} units for {search.states:,} states"
     require_memory(size, what, "Lower -n, or use a smaller problem.")
-    run = _Run(Problem.of(ising), search, seed)
+    run = _Rounds(ising, search, seed)
     with task("anneal", None if search.time_limit else run.chains * run.steps, "sweeps") as shown:
         for number, steps in enumerate(run.round_lengths()):
             run.round(number, steps, shown)
-    return run.result(ising)
+    return run.result()
 
 
-class _Run:
-    def __init__(self, problem: Problem, search: Search, seed: int) -> None:
-        self.problem, self.search, self.seed = problem, search, seed
-        usual = LANES * sum(group().gather(thread_count())) if search.time_limit else CHAINS
+class _Rounds:
+    def __init__(self, ising: Ising, search: Search, seed: int) -> None:
+        self.ising, self.search, self.seed = ising, search, seed
+        self.annealer = cpu.Annealer(ising.weights, ising.thresholds)
+        usual = CHAINS
+        if search.time_limit:
+            usual = self.annealer.BLOCK_SIZE * sum(group().gather(thread_count()))
         self.chains = search.chains or max(usual, search.states)
         self.steps = search.steps or (_SHORTEST_ROUND if search.time_limit else STEPS)
         self.hits: Counter[int] = Counter()
@@ -76,7 +77,7 @@ class _Run:
         self.longest = 0
         self.deadline = math.inf
         if search.time_limit:
-            Block(problem.graph, 0, False)  # Compiling must not use up the time.
+            self.annealer.block(0, False)  # Compiling must not use up the time.
             self.deadline = time.monotonic() + search.time_limit
 
     def round_lengths(self) -> Iterator[int]:
@@ -94,25 +95,26 @@ class _Run:
 
     def round(self, number: int, steps: int, progress: Task) -> None:
         """Only one block of chains for each thread is in memory at a time."""
-        at_once, shuffled = LANES * thread_count(), self.search.order == "random"
-        own = group().shard(range(self.chains), LANES)
+        size, shuffled = self.annealer.BLOCK_SIZE, self.search.order == "random"
+        at_once = size * thread_count()
+        own = group().shard(range(self.chains), size)
         for first in own[::at_once]:
             count = min(at_once, own.stop - first)
-            starts = range(first, first + count, LANES)
+            starts = range(first, first + count, size)
             streams = (stream_key(self.seed, "anneal", number, start) for start in starts)
-            blocks = [Block(self.problem.graph, stream, shuffled) for stream in streams]
+            blocks = [self.annealer.block(stream, shuffled) for stream in streams]
             for sweeps in self._stages(steps):
-                temperatures = self.problem.temperatures(sweeps, steps)
-                self._on_each(blocks, partial(Block.sweep, temperatures=temperatures), len(sweeps))
+                temperatures = self.annealer.temperatures(sweeps, steps)
+                self._on_each(blocks, methodcaller("sweep", temperatures), len(sweeps))
                 self.longest = max(self.longest, sweeps.stop)
                 progress.update(count * len(sweeps))
-            self._on_each(blocks, Block.settle, 1)
+            self._on_each(blocks, methodcaller("settle"), 1)
             for start, block in zip(starts, blocks, strict=True):
-                self._collect(block, min(LANES, self.chains - start))
+                self._collect(block, min(size, self.chains - start))
             if self._is_late():
                 return
 
-    def result(self, ising: Ising) -> Annealed:
+    def result(self) -> Annealed:
         """The energies are computed afresh, from the couplings as they were given."""
         hits_by_rank, lowest, longest = zip(
             *group().gather((self.hits, self.lowest, self.longest)), strict=True
@@ -121,12 +123,12 @@ class _Run:
         for found in lowest:
             self._keep(found)
         states = np.array([np.frombuffer(state, np.int8) for state in self.lowest])
-        energies = np.concatenate([ising.energy(state[None]) for state in states])
+        energies = np.concatenate([self.ising.energy(state[None]) for state in states])
         levels = list(self.lowest.values())
         hits = np.array([self.hits[level] for level in levels])
         chains = self.hits.total()
         above = sum((level - levels[0]) * count for level, count in self.hits.items()) / chains
-        mean = float(energies[0]) + 2 * self.problem.unit * above
+        mean = float(energies[0]) + 2 * self.annealer.unit * above
         order = np.argsort(energies, kind="stable")
         return Annealed(states[order], energies[order], hits[order], chains, self.longest, mean)
 
@@ -134,20 +136,20 @@ class _Run:
         return time.monotonic() >= self.deadline
 
     def _stages(self, steps: int) -> Iterator[range]:
-        length = steps_per_call(self.problem.work_per_sweep)
+        length = steps_per_call(self.annealer.work_per_sweep)
         for start in range(0, steps, length):
             yield range(start, min(start + length, steps))
             if self._is_late():
                 return
 
-    def _on_each(self, blocks: list[Block], act: Callable[[Block], None], sweeps: int) -> None:
+    def _on_each(self, blocks: list[Any], act: methodcaller, sweeps: int) -> None:
         def job(start: int, stop: int) -> None:
             for block in blocks[start:stop]:
                 act(block)
 
-        share(job, len(blocks), len(blocks) * sweeps * self.problem.work_per_sweep)
+        share(job, len(blocks), len(blocks) * sweeps * self.annealer.work_per_sweep)
 
-    def _collect(self, block: Block, lanes: int) -> None:
+    def _collect(self, block: Any, lanes: int) -> None:
         levels, wanted = block.best_levels[:lanes].tolist(), self.search.states
         self.hits.update(levels)
         found: dict[bytes, int] = {}

@@ -19,7 +19,7 @@ from rbmcli.mcmc.finite.audit import (
 from rbmcli.mcmc.finite.markov import Analysis, analyse
 from rbmcli.mcmc.finite.states import all_states
 from rbmcli.models.pairwise.ising import Ising
-from rbmcli.models.pairwise.sampling import IsingPath, spin_couplings
+from rbmcli.models.pairwise.sampling import IsingPath
 
 # Log weights this close are equal but for rounding, and Metropolis always accepts a tie.
 _TIE = 1e-11
@@ -35,7 +35,7 @@ def audit_ising(ising: Ising, method: Method, seed: int) -> dict[str, Any]:
 def ising_subject(ising: Ising, method: Method, seed: int) -> Subject:
     log_weights = _log_weights(ising)
     if method.name == "metropolis":
-        return metropolis_subject(spin_couplings(ising), log_weights, method, seed)
+        return metropolis_subject((ising.weights, ising.thresholds), log_weights, method, seed)
     path = IsingPath(ising)
 
     def sweep(bits: Floats, numbers: range) -> Floats:

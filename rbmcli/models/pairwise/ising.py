@@ -20,6 +20,8 @@ from rbmcli.models.memory.memories import Memories
 from rbmcli.models.memory.network import Dynamics, Ending, Network, Probes
 from rbmcli.models.memory.rules import RULES
 
+# Enumerating this many units takes an hour or so.
+_MOST_ENUMERATED = 38
 _ROWS_AT_ONCE = 1024
 _CSR = ("data", "indices", "indptr")
 
@@ -71,6 +73,15 @@ class Ising(Network):
     def at_temperature(self, temperature: float) -> Self:
         """Only the distribution: patterns and an objective belong to the original scale."""
         return type(self)(self.weights / temperature, self.thresholds / temperature)
+
+    def exact_log_z(self) -> float:
+        if self.units > _MOST_ENUMERATED:
+            raise RbmError(
+                f"The model is too large to enumerate: it has 2^{self.units} states, "
+                f"and the limit is 2^{_MOST_ENUMERATED}. Use --method ais."
+            )
+        weights = self.weights.toarray() if self.is_sparse else self.weights
+        return cpu.ising_log_z(weights, self.thresholds)
 
     @cached_property
     def couplings(self) -> ExactCouplings:
@@ -152,7 +163,7 @@ class Ising(Network):
 
 
 def _checked_csr(arrays: dict[str, Array], units: int) -> Any:
-    from scipy.sparse import csr_array
+    from scipy.sparse import csr_array  # SciPy would slow every command.
 
     values = stored_floats(arrays, "weights/data", 1).astype(np.float64, copy=False)
     columns, starts = (stored_integers(arrays, f"weights/{name}") for name in _CSR[1:])

@@ -16,7 +16,6 @@ from rbmcli.mcmc.chains import Method
 from rbmcli.models.log_z import log_z_report, warn_of_doubt
 from rbmcli.models.memory.model import HopfieldModel
 from rbmcli.models.pairwise.annealing import Annealed, Search, anneal
-from rbmcli.models.pairwise.exact import AUTOMATIC_LIMIT, exact_log_z
 from rbmcli.models.pairwise.ising import Ising
 from rbmcli.models.pairwise.sampling import IsingPath, ising_sampler
 from rbmcli.models.sampling import SampleRequest, Samples
@@ -25,6 +24,8 @@ log = logging.getLogger(__name__)
 
 # Chains hold fields, and sums of a few of them, in float32.
 _LARGEST_FIELD = 1e30
+# Enumerating this many takes a second or so.
+_FEW_UNITS = 25
 
 
 class PairwiseModel(HopfieldModel[Ising]):
@@ -100,8 +101,8 @@ class PairwiseModel(HopfieldModel[Ising]):
     def find_log_z(self, effort: Effort) -> LogZ:
         self._check_fields()
         ising = self.machine
-        if effort.method == "exact" or (effort.method == "auto" and ising.units <= AUTOMATIC_LIMIT):
-            return LogZ("exact", exact_log_z(ising))
+        if effort.method == "exact" or (effort.method == "auto" and ising.units <= _FEW_UNITS):
+            return LogZ("exact", ising.exact_log_z())
         log_z = estimate_log_z(IsingPath(ising), effort)
         warn_of_doubt(log_z, effort)
         return log_z

@@ -3,6 +3,8 @@
 import itertools
 import json
 import shutil
+import subprocess
+import sys
 
 import h5py
 import numpy as np
@@ -12,6 +14,23 @@ from tests.processes import ROOT, finish
 
 EVALUATE = "hopfield evaluate --method exact --json"
 OLDER_CALLEE = "\nimport numba\nlowest_bit = numba.njit(lambda word: 0)\n"
+# Ways for a module in cpu/middle/ to reach the function in cpu/far/nested/callee.py.
+ROUTES = [
+    ("from rbmcli.backends.cpu.far.nested.callee import value", "value"),
+    ("from rbmcli.backends.cpu.far.nested import callee", "callee.value"),
+    ("from ..far.nested.callee import value", "value"),
+    ("from ..far.nested import (\n    callee as other,\n)", "other.value"),
+    ("from ..far import value", "value"),
+    ("from .. import far", "far.nested.callee.value"),
+    ("import rbmcli.backends.cpu.far.nested.callee as other", "other.value"),
+    ("import rbmcli.core", "rbmcli.backends.cpu.far.value"),
+    ("try:\n    from ..far.nested.callee import value\nfinally:\n    pass", "value"),
+]
+RUN_KERNELS = f"""
+from importlib import import_module
+kernels = [import_module(f"rbmcli.backends.cpu.top{{n}}").value_of for n in range({len(ROUTES)})]
+print([(kernel(), bool(kernel.stats.cache_hits)) for kernel in kernels])
+"""
 
 
 @pytest.fixture
@@ -69,3 +88,28 @@ def test_an_upgraded_callee_retires_its_callers_cache(processes, site, env, log_
     assert list(site.rglob("*.nbc"))
     callee.write_text(current)
     assert answer(processes.run(EVALUATE, env=env)) == log_z
+
+
+def test_an_edit_to_a_nested_callee_clears_the_cache_however_it_is_imported(site, env):
+    def write(name, text):
+        file = site / "rbmcli/backends/cpu" / name
+        file.parent.mkdir(parents=True, exist_ok=True)
+        (file.parent / "__init__.py").touch()
+        file.write_text(text)
+
+    def function(decorator, name, result):
+        imported = f"from rbmcli.backends.cpu.jit import {decorator}"
+        return f"\n{imported}\n@{decorator}\ndef {name}():\n    return {result}\n"
+
+    def values_and_hits(value):
+        write("far/nested/callee.py", function("helper", "value", value))
+        command = [sys.executable, "-B", "-c", RUN_KERNELS]
+        return subprocess.check_output(command, env=env, cwd=site, text=True).strip()
+
+    write("far/__init__.py", "from .nested.callee import value")
+    for n, (statement, call) in enumerate(ROUTES):
+        write(f"middle/route{n}.py", statement + function("helper", "relay", f"{call}()"))
+        relay = f"from rbmcli.backends.cpu.middle.route{n} import relay"
+        write(f"top{n}.py", relay + function("kernel", "value_of", "relay()"))
+    for value, cached in ((1, False), (1, True), (22, False)):
+        assert values_and_hits(value) == str([(value, cached)] * len(ROUTES))

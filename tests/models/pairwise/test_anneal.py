@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array, diags_array
 
-from rbmcli.backends.cpu.annealing.block import Block
-from rbmcli.backends.cpu.annealing.problem import Problem
+from rbmcli.backends.cpu.annealing.annealer import Annealer
+from rbmcli.backends.cpu.annealing.block import ReplicaBlock
 from rbmcli.core import workers
 from rbmcli.core.errors import RbmError
 from rbmcli.models.pairwise import annealing
@@ -36,6 +36,10 @@ def all_energies(ising):
     return energies(ising, list(itertools.product([-1, 1], repeat=ising.units)))
 
 
+def annealer(ising):
+    return Annealer(ising.weights, ising.thresholds)
+
+
 def best_states(block):
     return np.array([block.best_state(lane) for lane in range(64)])
 
@@ -46,7 +50,7 @@ def best_states(block):
 def test_finds_the_enumerated_ground_state(kind, storage, order):
     ising = network(kind, storage=storage)
     result = anneal(ising, Search(steps=200, chains=5, order=order), seed=1)
-    assert Problem.of(ising).graph.all_up.dtype == DRAWS[kind][0]
+    assert annealer(ising)._ising.all_up.dtype == DRAWS[kind][0]
     np.testing.assert_allclose(result.energies, all_energies(ising).min(), rtol=1e-12)
     np.testing.assert_allclose(result.energies, energies(ising, result.states), rtol=1e-12)
 
@@ -80,8 +84,8 @@ def test_the_largest_field_of_each_width_does_not_overflow(leaves):
 @pytest.mark.parametrize("kind", ["signs", "hundreds", "millions"])
 def test_running_energies_stay_exact(kind):
     ising = network(kind, units=300)
-    problem = Problem.of(ising)
-    block = Block(problem.graph, 1, shuffled=True)
+    problem = annealer(ising)
+    block = problem.block(1, shuffled=True)
     block.sweep(problem.temperatures(range(5), 5))
     gained = energies(ising, best_states(block)) - energies(ising, np.ones((1, 300)))
     np.testing.assert_array_equal(2 * problem.unit * block.best_levels, gained)
@@ -91,10 +95,10 @@ def test_running_energies_stay_exact(kind):
 def test_counting_neighbours_equals_summing_equal_couplings(weight, width):
     rng = np.random.default_rng(0)
     upper = np.triu(rng.random((70, 70)) < 0.3, 1) * float(weight)
-    graph = Problem.of(Ising(upper + upper.T, rng.integers(-2, 3, 70) * 1.0)).graph
+    graph = annealer(Ising(upper + upper.T, rng.integers(-2, 3, 70) * 1.0))._ising
     assert graph.unweighted
     assert graph.all_up.dtype == width
-    blocks = [Block(each, 1, False) for each in (graph, graph._replace(unweighted=False))]
+    blocks = [ReplicaBlock(each, 1, False) for each in (graph, graph._replace(unweighted=False))]
     for block in blocks:
         block.sweep(np.full(5, abs(weight), np.float32))
     np.testing.assert_array_equal(*map(best_states, blocks))
@@ -103,8 +107,8 @@ def test_counting_neighbours_equals_summing_equal_couplings(weight, width):
 
 def test_keeps_the_best_state_of_a_chain_that_moves_on():
     ising = network("hundreds", units=6)
-    problem = Problem.of(ising)
-    block = Block(problem.graph, 1, shuffled=False)
+    problem = annealer(ising)
+    block = problem.block(1, shuffled=False)
     block.sweep(np.full(3000, 5 * problem.hot, np.float32))
     assert (energies(ising, best_states(block)) == all_energies(ising).min()).all()
 
@@ -112,12 +116,12 @@ def test_keeps_the_best_state_of_a_chain_that_moves_on():
 @pytest.mark.parametrize("kind", ["signs", "hundreds", "tiny reals"])
 def test_a_constant_temperature_gives_the_boltzmann_mean_energy(kind):
     ising, count = network(kind, units=7), 40
-    problem, levels = Problem.of(ising), all_energies(ising)
+    problem, levels = annealer(ising), all_energies(ising)
     temperature = 1.5 * problem.hot
     weights = np.exp(-(levels - levels.min()) / (temperature * problem.unit))
     means = []
     for stream in range(count):
-        block = Block(problem.graph, stream, shuffled=False)
+        block = problem.block(stream, shuffled=False)
         block.sweep(np.full(100, temperature, np.float32))
         means.append(energies(ising, block._replicas.down.T | 1).mean())
     error = np.std(means, ddof=1) / np.sqrt(count)
@@ -136,7 +140,7 @@ def test_a_network_with_no_couplings():
 
 
 def test_warns_of_couplings_too_small_to_count(caplog):
-    Problem.of(Ising(network("signs").weights, np.r_[1e12, np.zeros(10)]))
+    annealer(Ising(network("signs").weights, np.r_[1e12, np.zeros(10)]))
     assert "too small beside the largest" in caplog.text
 
 
@@ -159,13 +163,13 @@ def sweep_clock(monkeypatch):
         def monotonic(self):
             return self.now
 
-    def sweep(block, temperatures, real=Block.sweep):
+    def sweep(block, temperatures, real=ReplicaBlock.sweep):
         clock.now += temperatures.size
         real(block, temperatures)
 
     clock = Clock()
     monkeypatch.setattr(annealing, "time", clock)
-    monkeypatch.setattr(Block, "sweep", sweep)
+    monkeypatch.setattr(ReplicaBlock, "sweep", sweep)
     return clock
 
 

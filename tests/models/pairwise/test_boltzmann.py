@@ -11,7 +11,6 @@ from rbmcli.mcmc.chains import Method
 from rbmcli.mcmc.finite import audit
 from rbmcli.mcmc.tempering import tempered
 from rbmcli.models.pairwise.audit import fixed_order_metropolis, ising_subject
-from rbmcli.models.pairwise.exact import exact_log_z
 from rbmcli.models.pairwise.ising import Ising
 from rbmcli.models.pairwise.sampling import IsingPath, ising_sampler
 from tests.reference import all_states
@@ -109,7 +108,7 @@ def test_fixed_order_metropolis_is_right_on_a_ring_but_cannot_reach_every_state(
 @pytest.mark.parametrize("units", [1, 3, 13])
 def test_exact_log_z_is_the_sum_over_states(kind, units):
     ising = network(kind, units)
-    assert exact_log_z(ising) == pytest.approx(logsumexp(log_weights(ising)), abs=1e-10)
+    assert ising.exact_log_z() == pytest.approx(logsumexp(log_weights(ising)), abs=1e-10)
 
 
 @pytest.mark.parametrize("kind", KINDS)
@@ -117,7 +116,7 @@ def test_annealing_finds_log_z_within_its_error(kind):
     ising = network(kind, 19)
     estimate = estimate_log_z(IsingPath(ising), Effort())
     assert estimate.reliable
-    assert abs(estimate.value - exact_log_z(ising)) < 4 * estimate.stderr
+    assert abs(estimate.value - ising.exact_log_z()) < 4 * estimate.stderr
 
 
 def test_mean_field_finds_both_modes_of_a_cold_memory():
@@ -127,7 +126,7 @@ def test_mean_field_finds_both_modes_of_a_cold_memory():
     modes = path.settle(path.probes(np.random.default_rng(0)))
     best = modes.log_masses > modes.log_masses.max() - 1e-6
     assert set((2 * modes.rows[best] - 1) @ pattern) == {-20, 20}
-    assert modes.log_masses.max() == pytest.approx(exact_log_z(ising) - np.log(2))
+    assert modes.log_masses.max() == pytest.approx(ising.exact_log_z() - np.log(2))
 
 
 def test_energies_of_a_long_ring_keep_the_precision_of_its_weights():

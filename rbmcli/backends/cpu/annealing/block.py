@@ -4,8 +4,14 @@ from functools import cache
 
 import numpy as np
 
-from rbmcli.backends.cpu.annealing.lanes import LANES
-from rbmcli.backends.cpu.annealing.sweeps import WINDOW, Graph, Replicas, Sweeps, run_sweeps
+from rbmcli.backends.cpu.annealing.sweeps import (
+    WINDOW,
+    Cooling,
+    IntegerIsing,
+    ReplicaLanes,
+    run_sweeps,
+)
+from rbmcli.backends.cpu.simd import PANEL
 from rbmcli.core.arrays import Array, Floats, Integers, aligned
 from rbmcli.core.seeds import generator
 
@@ -16,20 +22,20 @@ _DOWNHILL = np.full(2 * WINDOW, -1, np.float32)
 _ONE_SWEEP = np.ones(1, np.float32)
 
 
-class Block:
-    def __init__(self, graph: Graph, stream: int, shuffled: bool) -> None:
-        self._graph, self._stream, self._shuffled = graph, stream, shuffled
+class ReplicaBlock:
+    def __init__(self, ising: IntegerIsing, stream: int, shuffled: bool) -> None:
+        self._ising, self._stream, self._shuffled = ising, stream, shuffled
         self._sweeps_done = 0
-        units, width = graph.all_up.size, graph.all_up.dtype
-        all_up = np.broadcast_to(0, (units, LANES))
-        self._replicas = Replicas(
+        units, width = ising.all_up.size, ising.all_up.dtype
+        all_up = np.broadcast_to(0, (units, PANEL))
+        self._replicas = ReplicaLanes(
             down=aligned(all_up, width),
-            level=np.zeros(LANES, np.int64),
+            level=np.zeros(PANEL, np.int64),
             best_down=aligned(all_up, width),
-            best_level=np.full(LANES, np.iinfo(np.int64).max),
+            best_level=np.full(PANEL, np.iinfo(np.int64).max),
             order=np.arange(units),
-            bounds=np.zeros(WINDOW + LANES, width),
-            improved=np.zeros(LANES, width),
+            bounds=np.zeros(WINDOW + PANEL, width),
+            improved=np.zeros(PANEL, width),
         )
         self._run(_ONE_SWEEP, _coin_tosses())
 
@@ -54,8 +60,9 @@ class Block:
         return (self._replicas.best_down[:, lane] | 1).astype(np.int8)
 
     def _run(self, temperatures: Floats, pool: Floats) -> None:
-        sweeps = Sweeps(temperatures, pool, self._sweeps_done, self._shuffled)
-        run_sweeps(self._graph, self._replicas, sweeps, self._stream)
+        cooling = Cooling(temperatures, pool, self._sweeps_done, self._shuffled)
+        run = run_sweeps[self._ising.all_up.dtype.name]
+        run(self._ising, self._replicas, cooling, np.uint64(self._stream))
         self._sweeps_done += temperatures.size
 
 

@@ -1,34 +1,25 @@
 """Heat-bath (Gibbs) sweeps of a network of spins, with a chain in each lane of a panel."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from rbmcli.backends.cpu.adjacency import Adjacency, adjacency
 from rbmcli.backends.cpu.gibbs.units import draw_bits
 from rbmcli.backends.cpu.jit import helper, inlined, kernel
+from rbmcli.backends.cpu.layout import aligned_zeros, whole_panels
 from rbmcli.backends.cpu.random import subkey
 from rbmcli.backends.cpu.simd import PANEL, load, splat, store
+from rbmcli.backends.protocol import Counts
 from rbmcli.core.arrays import Array, Floats, Integers
+from rbmcli.core.workers import share
 
 # Energies are summed in float32 over this many sites, and in float64 beyond.
 _SITES_A_SUM = 16
 
 
-class Graph(NamedTuple):
-    """Site i has the weights values[starts[i] : starts[i + 1]], earlier[i] of them to lower sites.
-
-    Its neighbours are listed in order from columns[first[i]] on, so dense rows share one list.
-    """
-
-    starts: Integers
-    earlier: Integers
-    values: Floats
-    first: Integers
-    columns: Integers
-    thresholds: Floats
-
-
-class State(NamedTuple):
+class SpinPanels(NamedTuple):
     """Spins as [panel, site, lane], betas and float64 energies as [panel, lane], a key a panel."""
 
     spins: Floats
@@ -37,25 +28,121 @@ class State(NamedTuple):
     keys: Array
 
 
+class Neighbourhoods(NamedTuple):
+    couplings: Adjacency
+    earlier: Integers  # how many of a site's weights are to lower sites
+    thresholds: Floats
+
+
+class HeatBath:
+    """`weights` is a square array or a SciPy CSR array."""
+
+    def __init__(self, weights: Any, thresholds: Floats) -> None:
+        units = thresholds.size
+        couplings, earlier = adjacency(weights, units, np.float32), np.arange(units)
+        if not couplings.dense:
+            owners = earlier.repeat(np.diff(couplings.starts))
+            earlier = np.bincount(owners[couplings.columns < owners], minlength=units)
+        self._sites = Neighbourhoods(couplings, earlier, thresholds.astype(np.float32))
+        # Roughly the multiply-adds in a sweep of one chain.
+        self.sweep_work = float(2 * couplings.values.size + 40 * units)
+
+    def chains(self, keys: Array, start: Floats | None = None) -> "HeatBathChains":
+        return HeatBathChains(self._sites, self.sweep_work, keys, start)
+
+
+class HeatBathChains:
+    """Chains at beta 1 that start from rows of bits, or else from uniform draws.
+
+    The chains of a panel draw different numbers from one key, that of the first.
+    """
+
+    def __init__(
+        self, sites: Neighbourhoods, work: float, keys: Array, start: Floats | None
+    ) -> None:
+        self.sites, self.count, self.step = sites, len(keys), 0
+        panels = whole_panels(self.count) // PANEL
+        self.work = panels * PANEL * work
+        self.state = SpinPanels(
+            spins=aligned_zeros(panels, sites.thresholds.size, PANEL),
+            betas=aligned_zeros(panels, PANEL),
+            energies=np.zeros((panels, PANEL)),
+            keys=keys[::PANEL].copy(),
+        )
+        if start is None:
+            self.advance(1)  # At beta 0, one sweep is an exact draw.
+        else:
+            self._set_rows(start)
+        self.betas[:] = 1
+
+    @property
+    def betas(self) -> Floats:
+        return self.state.betas.reshape(-1)[: self.count]
+
+    @property
+    def energies(self) -> Floats:
+        return self.state.energies.reshape(-1)[: self.count]
+
+    def rows(self) -> Floats:
+        bits = (self.state.spins > 0).transpose(0, 2, 1).reshape(self.state.betas.size, -1)
+        return bits[: self.count].astype(np.float32, order="C")
+
+    def counts(self) -> Counts:
+        return {}
+
+    def advance(self, sweeps: int) -> None:
+        self._share(sweep, sweeps, self.step, sweeps)
+        self.step += sweeps
+
+    def anneal(self, betas: Floats) -> Floats:
+        gains = np.zeros(self.state.betas.shape)
+        self._share(anneal, len(betas), self.step, betas.astype(np.float32), gains)
+        self.step += len(betas)
+        return gains.reshape(-1)[: self.count]
+
+    def log_ratios(self, betas: Floats) -> Floats:
+        return np.asarray((self.betas.astype(np.float64) - betas) * self.energies)
+
+    def _set_rows(self, bits: Floats) -> None:
+        for first, spins in zip(range(0, self.count, PANEL), self.state.spins, strict=True):
+            rows = bits[first : first + PANEL]
+            spins[:, : len(rows)] = np.where(rows.T, np.float32(1), np.float32(-1))
+        self._share(measure, 0.5)
+
+    def _share(self, kernel: Callable[..., None], sweeps: float, *arguments: object) -> None:
+        def job(start: int, stop: int) -> None:
+            kernel(self.sites, self.state, start, stop, *arguments)
+
+        share(job, len(self.state.keys), self.work * sweeps)
+
+
 @kernel
-def measure(graph: Graph, state: State, start: int, stop: int) -> None:
+def measure(sites: Neighbourhoods, state: SpinPanels, start: int, stop: int) -> None:
     """Find the energies of panels start to stop, which sweeps then keep up to date."""
     scratch = np.empty(PANEL, np.float32)
     for panel in range(start, stop):
-        _visit_sites(graph, state, panel, np.int64(-1), scratch)  # type: ignore[arg-type]
+        _visit_sites(sites, state, panel, np.int64(-1), scratch)  # type: ignore[arg-type]
 
 
 @kernel
-def sweep(graph: Graph, state: State, start: int, stop: int, step: int, sweeps: int) -> None:
+def sweep(
+    sites: Neighbourhoods, state: SpinPanels, start: int, stop: int, step: int, sweeps: int
+) -> None:
     scratch = np.empty(PANEL, np.float32)
     for panel in range(start, stop):
         for now in range(step, step + sweeps):
-            _visit_sites(graph, state, panel, now, scratch)
+            _visit_sites(sites, state, panel, now, scratch)
 
 
 @kernel
 def anneal(
-    graph: Graph, state: State, start: int, stop: int, step: int, betas: Floats, gains: Floats
+    sites: Neighbourhoods,
+    state: SpinPanels,
+    start: int,
+    stop: int,
+    step: int,
+    betas: Floats,
+    gains: Floats,
 ) -> None:
     """Sweep once at each beta, and add the log importance weights to gains[panel, lane]."""
     scratch = np.empty(PANEL, np.float32)
@@ -65,26 +152,28 @@ def anneal(
                 rise = np.float64(betas[n]) - state.betas[panel, lane]
                 gains[panel, lane] -= rise * state.energies[panel, lane]
                 state.betas[panel, lane] = betas[n]
-            _visit_sites(graph, state, panel, step + n, scratch)
+            _visit_sites(sites, state, panel, step + n, scratch)
 
 
 @helper
-def _visit_sites(graph: Graph, state: State, panel: int, step: int, scratch: Floats) -> None:
+def _visit_sites(
+    sites: Neighbourhoods, state: SpinPanels, panel: int, step: int, scratch: Floats
+) -> None:
     """Redraw each site in turn, unless `step` is negative, and sum the energy afresh.
 
     A site's bonds to earlier sites are final once it is drawn, so the energy costs no second pass.
     """
-    spins, energies, sites = state.spins[panel], state.energies[panel], graph.thresholds.size
+    spins, energies, starts = state.spins[panel], state.energies[panel], sites.couplings.starts
     slope, key = 2 * load(state.betas[panel], 0), subkey(state.keys[panel], step)
     for lane in range(PANEL):
         energies[lane] = 0
-    for block in range(0, sites, _SITES_A_SUM):
+    for block in range(0, len(spins), _SITES_A_SUM):
         energy = splat(0)
-        for site in range(block, min(block + _SITES_A_SUM, sites)):
-            earlier, count = graph.earlier[site], graph.starts[site + 1] - graph.starts[site]
-            settled = _add_bonds(splat(-graph.thresholds[site]), graph, spins, site, 0, earlier)
+        for site in range(block, min(block + _SITES_A_SUM, len(spins))):
+            earlier, count = sites.earlier[site], starts[site + 1] - starts[site]
+            settled = _add_bonds(splat(-sites.thresholds[site]), sites, spins, site, 0, earlier)
             if step >= 0:
-                field = _add_bonds(settled, graph, spins, site, earlier, count)
+                field = _add_bonds(settled, sites, spins, site, earlier, count)
                 store(spins, site * PANEL, 2 * draw_bits(slope * field, key, site * PANEL) - 1)
             energy = energy - settled * load(spins, site * PANEL)
         store(scratch, 0, energy)
@@ -93,8 +182,11 @@ def _visit_sites(graph: Graph, state: State, panel: int, step: int, scratch: Flo
 
 
 @inlined
-def _add_bonds(field: Any, graph: Graph, spins: Floats, site: int, start: int, stop: int) -> Any:
-    values, columns = graph.values[graph.starts[site] :], graph.columns[graph.first[site] :]
+def _add_bonds(
+    field: Any, sites: Neighbourhoods, spins: Floats, site: int, start: int, stop: int
+) -> Any:
+    starts, values, first, columns, _ = sites.couplings
+    values, columns = values[starts[site] :], columns[first[site] :]
     columns, values = columns[start:stop], values[start:stop]
     for n in range(columns.size):
         field = field + values[n] * load(spins, columns[n] * PANEL)

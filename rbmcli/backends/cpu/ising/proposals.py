@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy import float32 as f32
 
+from rbmcli.backends.cpu.adjacency import Adjacency, add_row
 from rbmcli.backends.cpu.gibbs.changes import copy
-from rbmcli.backends.cpu.ising.spins import Couplings, add_row
 from rbmcli.backends.cpu.jit import helper, inlined
 from rbmcli.backends.cpu.maths import sigmoid
 from rbmcli.backends.cpu.random import below, subkey, uniform
@@ -26,14 +26,13 @@ class Proposal(NamedTuple):
     most_flips: int
 
 
-class Chain(NamedTuple):
-    """One chain, in whole panels. `free` is 1 at the sites that may move, which `sites` lists."""
+class Walker(NamedTuple):
+    """One chain, in whole panels. `mask` is 1 for its `units`, and 0 in the padding."""
 
     spins: Floats
     field: Floats
-    free: Floats
-    sites: Integers
-    beta: np.float32
+    mask: Floats
+    units: int
 
 
 class Workspace(NamedTuple):
@@ -44,36 +43,36 @@ class Workspace(NamedTuple):
 
 @inlined
 def propose(
-    proposal: Proposal, couplings: Couplings, chain: Chain, key: np.uint64, work: Workspace
+    proposal: Proposal, couplings: Adjacency, chain: Walker, key: np.uint64, work: Workspace
 ) -> tuple[int, float]:
     if proposal.kind == INFORMED:
         return 1, _informed(couplings, chain, key, work)
     count = 1
     if proposal.kind == MULTIPLE:
         # Every count from 1 up occurs, since flips in pairs alone could never change the parity.
-        count += below(subkey(key, 0), min(proposal.most_flips, chain.sites.size))
-    _choose_sites(chain.sites, count, subkey(key, 1), work.flips)
+        count += below(subkey(key, 0), min(proposal.most_flips, chain.units))
+    _choose_sites(chain.units, count, subkey(key, 1), work.flips)
     return count, 0.0
 
 
 @inlined
-def _choose_sites(sites: Integers, count: int, key: np.uint64, out: Integers) -> None:
+def _choose_sites(units: int, count: int, key: np.uint64, out: Integers) -> None:
     """Floyd's algorithm: `count` different sites, each set of them equally likely."""
     for n in range(count):
-        last = sites.size - count + n
-        out[n] = sites[below(subkey(key, n), last + 1)]
+        last = units - count + n
+        out[n] = below(subkey(key, n), last + 1)
         for earlier in range(n):
             if out[earlier] == out[n]:
-                out[n] = sites[last]
+                out[n] = last
 
 
 @helper
-def _informed(couplings: Couplings, chain: Chain, key: np.uint64, work: Workspace) -> float:
-    """One site, chosen in proportion to sigmoid(−beta × the rise in energy if it flipped)."""
+def _informed(couplings: Adjacency, chain: Walker, key: np.uint64, work: Workspace) -> float:
+    """One site, chosen in proportion to sigmoid(−the rise in energy if it flipped)."""
     forward_total = _weigh(chain, chain.field, work.weights)
     remaining = forward_total * uniform(key, 0)
-    site = chain.sites[0]
-    for site in chain.sites:
+    site = 0
+    for site in range(chain.units):
         remaining -= work.weights[site]
         if remaining <= 0:
             break
@@ -87,11 +86,10 @@ def _informed(couplings: Couplings, chain: Chain, key: np.uint64, work: Workspac
 
 
 @helper
-def _weigh(chain: Chain, field: Floats, weights: Floats) -> float:
+def _weigh(chain: Walker, field: Floats, weights: Floats) -> float:
     sums = splat(0)
     for at in range(0, field.size, PANEL):
-        rise = 2 * load(chain.spins, at) * load(field, at)
-        panel = sigmoid(-chain.beta * rise) * load(chain.free, at)
+        panel = sigmoid(-2 * load(chain.spins, at) * load(field, at)) * load(chain.mask, at)
         store(weights, at, panel)
         sums = sums + panel
     return np.float64(total(sums))

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from rbmcli.backends.cpu.jit import helper, inlined, kernel
+from rbmcli.backends.cpu.jit import helper, inlined, lean_kernels
 from rbmcli.backends.cpu.random import below, subkey
 from rbmcli.core.arrays import Array
 
@@ -18,7 +18,7 @@ class Wiring(NamedTuple):
     largest: Any  # no field is larger in size
 
 
-class Descent(NamedTuple):
+class Relaxation(NamedTuple):
     """A row for each probe. All but `clamped` are updated in place."""
 
     states: Array  # int8, ±1
@@ -45,42 +45,14 @@ class _Probe(NamedTuple):
     ceilings: Array
 
 
-# One kernel for each number type, since a cached kernel may have only one signature.
-@kernel
-def _settle_int16(
-    wiring: Wiring, probes: Descent, visits: Visits, last_sweep: int, order: Array, bounds: Array
+@lean_kernels("int16", "int32", "float64")
+def settle(
+    wiring: Wiring, probes: Relaxation, visits: Visits, last_sweep: int, order: Array, bounds: Array
 ) -> None:
-    _settle(wiring, probes, visits, last_sweep, order, bounds)
+    """Sweep each probe until it is a fixed point, or has made `last_sweep` sweeps in all.
 
-
-@kernel
-def _settle_int32(
-    wiring: Wiring, probes: Descent, visits: Visits, last_sweep: int, order: Array, bounds: Array
-) -> None:
-    _settle(wiring, probes, visits, last_sweep, order, bounds)
-
-
-@kernel
-def _settle_float64(
-    wiring: Wiring, probes: Descent, visits: Visits, last_sweep: int, order: Array, bounds: Array
-) -> None:
-    _settle(wiring, probes, visits, last_sweep, order, bounds)
-
-
-_KERNELS = {"int16": _settle_int16, "int32": _settle_int32, "float64": _settle_float64}
-
-
-def settle(wiring: Wiring, probes: Descent, visits: Visits, last_sweep: int) -> None:
-    """Sweep each probe until it is a fixed point, or has made `last_sweep` sweeps in all."""
-    units, kind = len(wiring.couplings), wiring.couplings.dtype
-    order, bounds = np.empty(units, np.uint32), np.empty((2, units), kind)
-    _KERNELS[kind.name](wiring, probes, visits, last_sweep, order, bounds)
-
-
-@inlined
-def _settle(
-    wiring: Wiring, probes: Descent, visits: Visits, last_sweep: int, order: Array, bounds: Array
-) -> None:
+    `order` and `bounds` are scratch: one row, and two, as long as a probe.
+    """
     for row in range(len(probes.states)):
         probe = _Probe(probes.states[row], probes.fields[row], bounds[0], bounds[1])
         key = subkey(visits.key, visits.first_row + row)

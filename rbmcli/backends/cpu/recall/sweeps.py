@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy import uint64 as u64
 
+from rbmcli.backends.cpu.adjacency import Adjacency, add_row
 from rbmcli.backends.cpu.jit import helper, inlined, kernel
 from rbmcli.backends.cpu.random import subkey, uniform
 from rbmcli.backends.cpu.recall.overlaps import distances_from
@@ -24,21 +25,10 @@ class Sweep(NamedTuple):
     temperature: float
 
 
-class Rows(NamedTuple):
+class ProbeRows(NamedTuple):
     states: Array  # int8, ±1, updated in place
     clamped: Array
     numbers: Array  # int64: these choose each row's random numbers
-
-
-class Pairs(NamedTuple):
-    """Scaled weights in compressed rows. With no columns, every row is whole."""
-
-    starts: Array
-    values: Floats
-    columns: Array
-    thresholds: Floats
-    off_below: Floats
-    on_above: Floats
 
 
 class PackedMemory(NamedTuple):
@@ -52,24 +42,27 @@ class PackedMemory(NamedTuple):
 
 
 @kernel
-def sweep_pairs(pairs: Pairs, rows: Rows, all_fields: Floats, sweep: Sweep) -> None:
-    order: Array = np.empty(len(pairs.thresholds), np.uint32)
+def sweep_pairs(
+    couplings: Adjacency, levels: Floats, rows: ProbeRows, all_fields: Floats, sweep: Sweep
+) -> None:
+    """`levels` holds each unit's threshold, and the bounds between which it keeps its state."""
+    order: Array = np.empty(len(levels), np.uint32)
     for row in range(len(rows.states)):
         state, fields = rows.states[row], all_fields[row]
         noise = _begin(sweep, rows.numbers[row], order)
         for unit in order:
-            low, high = pairs.off_below[unit], pairs.on_above[unit]
+            low, high = levels[unit, 1], levels[unit, 2]
             if sweep.temperature > 0:
-                low = high = pairs.thresholds[unit] + _jolt(sweep.temperature, noise, unit)
+                low = high = levels[unit, 0] + _jolt(sweep.temperature, noise, unit)
             if _flips(state[unit], fields[unit], low, high) and not rows.clamped[row, unit]:
                 state[unit] = -state[unit]
                 if not sweep.together:
-                    _add_row(pairs, unit, 2.0 * state[unit], fields)
+                    add_row(couplings, unit, 2.0 * state[unit], fields)
 
 
 @kernel
 def sweep_packed(
-    memory: PackedMemory, rows: Rows, all_bits: Array, sweep: Sweep, one_flip: bool
+    memory: PackedMemory, rows: ProbeRows, all_bits: Array, sweep: Sweep, one_flip: bool
 ) -> None:
     """`all_bits` is the states, packed. `one_flip` stops a row as soon as it proves unstable."""
     order: Array = np.empty(len(memory.thresholds), np.uint32)
@@ -104,7 +97,7 @@ def sweep_packed(
 
 @inlined
 def _begin(sweep: Sweep, row_number: int, order: Array) -> np.uint64:
-    """Arrange the visits as `recall.settle` does, and return the key for thermal noise."""
+    """Arrange the visits as `settling.settle` does, and return the key for thermal noise."""
     key = subkey(subkey(sweep.key, row_number), sweep.number)
     arrange(order, sweep.shuffled, key)
     return subkey(key, len(order))
@@ -120,18 +113,6 @@ def _jolt(temperature: float, key: np.uint64, unit: int) -> float:
 @inlined
 def _flips(spin: int, field: float, low: float, high: float) -> bool:
     return field < low if spin > 0 else field > high
-
-
-@helper
-def _add_row(pairs: Pairs, unit: int, change: float, fields: Floats) -> None:
-    start, stop = pairs.starts[unit], pairs.starts[unit + 1]
-    values = pairs.values[start:stop]
-    if len(pairs.columns):
-        for n in range(len(values)):
-            fields[pairs.columns[start + n]] += change * values[n]
-    else:
-        for n in range(len(values)):
-            fields[n] += change * values[n]
 
 
 @helper

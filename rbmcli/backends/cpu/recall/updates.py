@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from rbmcli.backends.cpu.adjacency import Adjacency, adjacency
 from rbmcli.backends.cpu.recall import settling, sweeps
 from rbmcli.backends.cpu.recall.packing import pack, pack_by_word
 from rbmcli.core.arrays import Array, Floats, Integers
@@ -28,26 +29,19 @@ class PairwiseUpdates:
     ) -> None:
         self._matrix, self._scale, self._bounds, self._fields = matrix, scale, bounds, fields
         with np.errstate(over="ignore"):
-            self._levels = np.array([thresholds * scale, *bounds], np.float64)
+            self._levels = np.stack([thresholds * scale, *bounds], axis=1)
 
     @cached_property
-    def _pairs(self) -> sweeps.Pairs:
-        matrix, units = self._matrix, self._levels.shape[1]
-        if isinstance(matrix, np.ndarray):
-            starts, values, columns = np.arange(units + 1) * units, matrix.ravel(), np.empty(0)
-        else:
-            starts, values, columns = matrix.indptr, matrix.data, matrix.indices
-        values = np.asarray(values, np.float64)
-        return sweeps.Pairs(
-            starts.astype(np.int64), values, columns.astype(np.int32), *self._levels
-        )
+    def _couplings(self) -> Adjacency:
+        return adjacency(self._matrix, len(self._levels), np.float64)
 
     def sweep(self, states: Array, clamped: Array, rows: Integers, **settings: Any) -> None:
         """`rows` choose the random numbers, and `settings` are those of a `Sweep`."""
         sweep = sweeps.Sweep(**settings)
         sweep = sweep._replace(temperature=sweep.temperature * self._scale)
         fields = np.ascontiguousarray(self._fields(states), np.float64)
-        sweeps.sweep_pairs(self._pairs, sweeps.Rows(states, clamped, rows), fields, sweep)
+        probes = sweeps.ProbeRows(states, clamped, rows)
+        sweeps.sweep_pairs(self._couplings, self._levels, probes, fields, sweep)
 
     def descend(
         self, states: Array, clamped: Array, fields: Array, max_sweeps: int, **visits: Any
@@ -60,12 +54,15 @@ class PairwiseUpdates:
         largest = kind.type(np.iinfo(kind).max if kind.kind == "i" else np.inf)
         wiring = settling.Wiring(self._matrix, *self._bounds, largest)
         made, converged = np.zeros(len(states), np.int64), np.zeros(len(states), bool)
-        descent = settling.Descent(states, fields, clamped, made, converged)
+        probes = settling.Relaxation(states, fields, clamped, made, converged)
+        scratch = np.empty(states.shape[1], np.uint32), np.empty((2, states.shape[1]), kind)
         stride, last_sweep = steps_per_call(len(states) * self._matrix.size), 0
         while last_sweep < max_sweeps and not converged.all():
             stop_if_abandoned()
             last_sweep = min(last_sweep + stride, max_sweeps)
-            settling.settle(wiring, descent, settling.Visits(**visits), last_sweep)
+            settling.settle[kind.name](
+                wiring, probes, settling.Visits(**visits), last_sweep, *scratch
+            )
         return made, converged
 
 
@@ -78,7 +75,7 @@ class DenseUpdates:
         self._memory = sweeps.PackedMemory(pack_by_word(patterns), pulls, beta, reach, thresholds)
 
     def sweep(self, states: Array, clamped: Array, rows: Integers, **settings: Any) -> None:
-        probes, sweep = sweeps.Rows(states, clamped, rows), sweeps.Sweep(**settings)
+        probes, sweep = sweeps.ProbeRows(states, clamped, rows), sweeps.Sweep(**settings)
         sweeps.sweep_packed(self._memory, probes, pack(states), sweep, False)
 
     def are_fixed(self, states: Array) -> Array:
@@ -88,7 +85,7 @@ class DenseUpdates:
         def check(block: Array) -> None:
             def job(start: int, stop: int) -> None:
                 part = block[start:stop]
-                probes = sweeps.Rows(part, np.zeros(part.shape, bool), np.arange(len(part)))
+                probes = sweeps.ProbeRows(part, np.zeros(part.shape, bool), np.arange(len(part)))
                 sweeps.sweep_packed(self._memory, probes, pack(part), sweep, True)
 
             share(job, len(block), len(block) * work)

@@ -1,16 +1,16 @@
 """A network made ready for annealing: whole-number couplings, and temperatures to suit them."""
 
 import logging
-from dataclasses import dataclass
-from typing import Self
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
 
-from rbmcli.backends.cpu.annealing.lanes import LANES
-from rbmcli.backends.cpu.annealing.sweeps import WINDOW, Graph
+from rbmcli.backends.cpu.adjacency import adjacency
+from rbmcli.backends.cpu.annealing.block import ReplicaBlock
+from rbmcli.backends.cpu.annealing.sweeps import WINDOW, IntegerIsing
+from rbmcli.backends.cpu.simd import PANEL
 from rbmcli.core.arrays import Floats
-from rbmcli.models.pairwise.ising import Ising
 
 log = logging.getLogger(__name__)
 
@@ -25,35 +25,28 @@ _HOT, _COLD = 0.7, 0.15
 _WEAK_SPINS = 0.05  # The cold end suits this quantile, so that weakly coupled spins freeze too.
 
 
-@dataclass(frozen=True)
-class Problem:
-    graph: Graph
-    unit: float  # the coupling that 1 stands for in the graph, and in `hot` and `cold`
-    hot: float
-    cold: float
+class Annealer:
+    """`unit` is the coupling that 1 stands for in the blocks' levels, and in temperatures."""
 
-    @classmethod
-    def of(cls, ising: Ising) -> Self:
-        weights = csr_array(ising.weights)
-        largest = float((abs(weights).sum(axis=1) + abs(ising.thresholds)).max())
-        unit = _unit(np.concatenate([weights.data, ising.thresholds]), largest)
-        weights = csr_array(
-            (_whole(weights.data, unit, largest), weights.indices, weights.indptr), weights.shape
-        )
-        thresholds = _whole(ising.thresholds, unit, largest)
-        typical = np.sqrt(weights.power(2).sum(axis=1) + thresholds**2)
+    BLOCK_SIZE = PANEL
+
+    def __init__(self, weights: Any, thresholds: Floats) -> None:
+        given = csr_array(weights)
+        largest = float((abs(given).sum(axis=1) + abs(thresholds)).max())
+        self.unit = _unit(np.concatenate([given.data, thresholds]), largest)
+        values = _whole(given.data, self.unit, largest)
+        whole = csr_array((values, given.indices, given.indptr), given.shape)
+        levels = _whole(thresholds, self.unit, largest)
+        typical = np.sqrt(whole.power(2).sum(axis=1) + levels**2)
         typical = typical[typical > 0] if typical.any() else np.ones(1)
         hot, cold = np.sqrt(np.mean(typical**2)), np.quantile(typical, _WEAK_SPINS)
-        return cls(_graph(weights, thresholds), unit, _HOT * hot, _COLD * float(min(cold, hot)))
+        self.hot, self.cold = _HOT * hot, _COLD * float(min(cold, hot))
+        self._ising = _narrowed(whole, levels)
+        # Of one block. A visit costs about as much as eight couplings.
+        self.work_per_sweep: int = PANEL * (whole.nnz + 8 * levels.size) + 8 * WINDOW
 
-    @property
-    def units(self) -> int:
-        return self.graph.all_up.size
-
-    @property
-    def work_per_sweep(self) -> int:
-        """Of one block of replicas. A visit costs about as much as eight couplings."""
-        return LANES * (self.graph.doubled.size + 8 * self.units) + 8 * WINDOW
+    def block(self, stream: int, shuffled: bool) -> ReplicaBlock:
+        return ReplicaBlock(self._ising, stream, shuffled)
 
     def temperatures(self, sweeps: range, steps: int) -> Floats:
         """Some of the `steps` temperatures, which fall geometrically and end at `cold`."""
@@ -88,13 +81,11 @@ def _whole(values: Floats, unit: float, largest_field: float) -> Floats:
     return whole
 
 
-def _graph(weights: csr_array, thresholds: Floats) -> Graph:
+def _narrowed(weights: csr_array, thresholds: Floats) -> IntegerIsing:
     largest = (abs(weights).sum(axis=1) + abs(thresholds)).max()
     width = next(width for width, limit in _LIMITS.items() if largest <= limit)
-    return Graph(
-        weights.indptr.astype(np.int64),
-        weights.indices.astype(np.uint32),
-        (2 * weights.data).astype(np.int64).astype(width),
+    return IntegerIsing(
+        adjacency(2 * weights.astype(np.int64), thresholds.size, width),
         (weights.sum(axis=1) - thresholds).astype(width),
         float(_LIMITS[width]),
         bool(weights.nnz and weights.data.min() == weights.data.max()),
