@@ -12,3 +12,9 @@ rbm train bits.csv --hidden 4,3 $short -o dbn.h5
 hopfield store bits.csv --rule hebb --thresholds 0.25 -o memory.h5
 hopfield store bits.csv --rule exponential -o dense.h5
 printf '6 4\n1 2 1\n2 3 -2\n4 5 3\n1 6 1\n' | hopfield import - --from gset -o sparse.h5
+# Runs that were stopped part of the way, and the models that they go on to become.
+for method in pcd pt ptt; do
+    line="train table.csv --hidden 66 --method $method --optimizer adam --momentum 0.5 --updates 200"
+    rbm $line --chains 4 --seed 1 -o "$method-whole.h5"
+    python "$(dirname "$0")/stop.py" $line --chains 4 --seed 1 -o "$method.h5" || [ $? = 130 ]
+done

@@ -9,6 +9,8 @@ from pathlib import Path
 
 import pytest
 
+import rbmcli
+
 # fmt: off
 FORMAT_1 = {
     "rbm score -m rbm.h5 bits.csv": [-4.025970397, -3.770765615, -4.496440357, -3.779100007],
@@ -45,3 +47,14 @@ def test_the_coding_and_the_ladder_come_back(run):
 def test_training_can_be_extended(run, model):
     run(f"rbm train bits.csv -o {model} --resume --updates 60")
     assert json.loads(run(f"rbm info {model} --json").stdout)["updates"] == 60
+
+
+@pytest.mark.parametrize("method", ["pcd", "pt", "ptt"])
+def test_a_stopped_run_resumes_to_the_weights_that_its_release_reached(run, method):
+    stopped = rbmcli.load(f"{method}.h5.checkpoint")
+    run(f"rbm train table.csv -o {method}.h5 --resume")
+    resumed, whole = rbmcli.load(f"{method}.h5"), rbmcli.load(f"{method}-whole.h5")
+    assert abs(stopped.weights - whole.weights).max() > 1e-3
+    for name in ("weights", "visible_bias", "hidden_bias"):
+        # Another processor may round differently.
+        assert getattr(resumed, name) == pytest.approx(getattr(whole, name), abs=1e-5)

@@ -110,11 +110,12 @@ def first_order_rbm(seed):
     return RBM.binary(weights, np.zeros(48), biases)
 
 
-@pytest.mark.parametrize("seed", [0, 9])
-def test_a_first_order_transition_is_measured_or_doubted(seed):
+@pytest.mark.parametrize(("seed", "is_measured"), [(0, False), (9, True)])
+def test_a_first_order_transition_is_measured_or_doubted(seed, is_measured):
     rbm = first_order_rbm(seed)
     estimate = find_log_z(rbm, Effort("ais", max_steps=4000))
-    assert not estimate.reliable or abs(estimate.value - exact_log_z(rbm)) < 4 * estimate.stderr
+    assert estimate.reliable == is_measured
+    assert (abs(estimate.value - exact_log_z(rbm)) < 4 * estimate.stderr) == is_measured
 
 
 def test_a_finer_precision_lengthens_the_schedule_and_the_default_repeats():

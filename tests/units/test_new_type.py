@@ -1,0 +1,136 @@
+"""A new type of hidden unit is one class and one line of a table."""
+
+import json
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy.special import erfcx, log_ndtr, logsumexp, ndtri_exp
+
+from rbmcli.core.log_z import Effort
+from rbmcli.io.models import save_model
+from rbmcli.models.rbm.partition import find_log_z
+from rbmcli.units.base import Units
+from rbmcli.units.layer import UNIT_TYPES, Layer
+from tests import reference
+from tests.backends.test_gradients import assert_is_gradient, slopes
+from tests.machines import balanced_rbm, noise, parameters, random_rbm, trained
+from tests.statistics import bits_fit, draw_bits
+
+
+class Ternary(Units):
+    """−1, 0 or +1."""
+
+    name = "ternary"
+
+    def states(self):
+        return np.array([[-1.0], [0.0], [1.0]])
+
+    def log_normalisers(self, field):
+        return np.logaddexp(0, np.logaddexp(field, -field))
+
+    def mean(self, field):
+        return np.exp(field - self.log_normalisers(field)) * (1 - np.exp(-2 * field))
+
+    def draw(self, field, chances):
+        down, up = (np.exp(sign * field - self.log_normalisers(field)) for sign in (-1, 1))
+        return 1.0 * (chances >= 1 - up) - (chances < down)
+
+
+class Rectified(Units):
+    """A normal of unit variance, cut off below 0."""
+
+    name = "rectified"
+
+    def precisions(self):
+        return np.ones(self.size)
+
+    def log_normalisers(self, field):
+        return field**2 / 2 + log_ndtr(field) + np.log(2 * np.pi) / 2
+
+    def mean(self, field):
+        return field + np.sqrt(2 / np.pi) / erfcx(-field / np.sqrt(2))
+
+    def draw(self, field, chances):
+        return field - ndtri_exp(np.log1p(-chances) + log_ndtr(field))
+
+
+# For each type: its values, and the log of each one's weight with no field.
+STEP = 0.005
+GRID = np.arange(STEP / 2, 20, STEP)
+VALUES = {"ternary": (np.array([-1, 0, 1]), 0), "rectified": (GRID, np.log(STEP) - GRID**2 / 2)}
+STATES = reference.all_states(6)
+
+
+@pytest.fixture(autouse=True)
+def _table(monkeypatch):
+    for kind in (Ternary, Rectified):
+        monkeypatch.setitem(UNIT_TYPES, kind.name, kind)
+
+
+def log_weights(rbm, name):
+    """Of every visible state, by a sum over each hidden unit's values."""
+    values, own = VALUES[name]
+    fields = STATES @ rbm.weights + rbm.hidden.bias
+    return STATES @ rbm.visible.bias + logsumexp(fields[..., None] * values + own, axis=2).sum(1)
+
+
+@pytest.mark.parametrize("name", VALUES)
+def test_it_trains_samples_and_evaluates(name, run):
+    teacher = parameters(balanced_rbm(6, 2, scale=3))
+    rows = draw_bits(reference.visible_distribution(*teacher), 1000)
+    model = trained(
+        rows,
+        hidden=3,
+        hidden_type=name,
+        updates=500,
+        gibbs_steps=2,
+        optimizer="adam",
+        learning_rate=0.03,
+    )
+    log_p = log_weights(model.machine, name)
+    log_p -= (log_z := logsumexp(log_p))
+    found, best = (
+        log_p[reference.state_numbers(rows)].mean(),
+        reference.log_likelihood(*teacher, rows),
+    )
+    mean = rows.mean(axis=0)
+    independent = np.log(np.where(rows == 1, mean, 1 - mean)).sum(axis=1).mean()
+    assert best - found < 0.2 * (best - independent)
+
+    save_model("rbm.h5", model)
+    np.save("rows.npy", rows)
+    run("rbm sample -n 5000 --steps 60 --seed 1 -o samples.npy")
+    assert bits_fit(np.load("samples.npy"), np.exp(log_p))
+    exact = json.loads(run("rbm evaluate rows.npy --json").stdout)
+    assert (exact["log_z"], exact["log_likelihood"]) == pytest.approx((log_z, found), abs=1e-5)
+    annealed = json.loads(run("rbm evaluate rows.npy --json --method ais --max-steps 200").stdout)
+    assert abs(annealed["log_z"] - log_z) < 4 * annealed["log_z_stderr"] < 0.2
+    run("rbm train rows.npy --resume --updates 510")
+    assert "binary" in run("rbm export -o weights.npz", status=1).stderr
+
+
+@pytest.mark.parametrize("name", VALUES)
+def test_its_gradient_matches_finite_differences(name):
+    rbm, data = random_rbm(6, 4, scale=0.4), noise(9, 6)
+    rbm = replace(rbm, hidden=Layer([UNIT_TYPES[name](4)], rbm.hidden.bias))
+
+    def log_likelihood(moved):
+        log_p = log_weights(rbm.with_parameters(*moved), name)
+        return log_p[reference.state_numbers(data)].mean() - logsumexp(log_p)
+
+    assert_is_gradient(slopes(rbm, data), log_likelihood, rbm, 5e-5)
+
+
+def test_a_small_hidden_layer_is_the_one_enumerated():
+    rbm = random_rbm(6, 2)
+    rbm = replace(rbm, hidden=Layer([Ternary(2)], rbm.hidden.bias))
+    assert find_log_z(rbm, Effort()).value == pytest.approx(logsumexp(log_weights(rbm, "ternary")))
+
+
+def test_the_mean_energy_counts_the_hidden_units_own():
+    rbm = random_rbm(6, 1)
+    rbm = replace(rbm, hidden=Layer([Rectified(1)], rbm.hidden.bias))
+    energies = GRID**2 / 2 - rbm.hidden_field(STATES) * GRID - (STATES @ rbm.visible.bias)[:, None]
+    chances = np.exp(-energies - logsumexp(-energies, axis=1, keepdims=True))
+    assert rbm.mean_energy(STATES) == pytest.approx((chances * energies).sum(axis=1), abs=1e-4)
