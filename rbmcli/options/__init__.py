@@ -1,0 +1,34 @@
+"""Every option, declared once. A declaration gives the flag, the keyword and their checks.
+
+Help is made from this package, so it imports neither NumPy nor Click, and choices are literal.
+"""
+
+from rbmcli.options import (
+    analysis,
+    common,
+    exchange,
+    inference,
+    memory,
+    output,
+    reading,
+    sampling,
+    training,
+)
+from rbmcli.options.option import Option, check_rules, flag
+from rbmcli.options.values import UsageError
+
+__all__ = [
+    "Option",
+    "UsageError",
+    "analysis",
+    "check_rules",
+    "common",
+    "exchange",
+    "flag",
+    "inference",
+    "memory",
+    "output",
+    "reading",
+    "sampling",
+    "training",
+]
