@@ -56,7 +56,7 @@ class Rectified(Units):
 
 
 # For each type: its values, and the log of each one's weight with no field.
-STEP = 0.005
+STEP = 0.002
 GRID = np.arange(STEP / 2, 20, STEP)
 VALUES = {"ternary": (np.array([-1, 0, 1]), 0), "rectified": (GRID, np.log(STEP) - GRID**2 / 2)}
 STATES = reference.all_states(6)
@@ -79,15 +79,8 @@ def log_weights(rbm, name):
 def test_it_trains_samples_and_evaluates(name, run):
     teacher = parameters(balanced_rbm(6, 2, scale=3))
     rows = draw_bits(reference.visible_distribution(*teacher), 1000)
-    model = trained(
-        rows,
-        hidden=3,
-        hidden_type=name,
-        updates=500,
-        gibbs_steps=2,
-        optimizer="adam",
-        learning_rate=0.03,
-    )
+    given = {"updates": 500, "gibbs_steps": 2, "optimizer": "adam", "learning_rate": 0.03}
+    model = trained(rows, hidden=3, hidden_type=name, **given)
     log_p = log_weights(model.machine, name)
     log_p -= (log_z := logsumexp(log_p))
     found, best = (
