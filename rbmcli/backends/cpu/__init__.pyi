@@ -1,10 +1,10 @@
 from .annealing.annealer import Annealer as Annealer
 from .backend import CpuBackend as CpuBackend
 from .backend import has_kernels_for as has_kernels_for
-from .ising.chains import MetropolisChains as MetropolisChains
 from .ising.enumeration import ising_log_z as ising_log_z
 from .ising.heat_bath import HeatBath as HeatBath
 from .ising.metropolis import METROPOLIS_SKIP as METROPOLIS_SKIP
+from .ising.metropolis import MetropolisChains as MetropolisChains
 from .recall.overlaps import agreements as agreements
 from .recall.packing import PackedPatterns as PackedPatterns
 from .recall.updates import DenseUpdates as DenseUpdates

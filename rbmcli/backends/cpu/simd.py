@@ -301,6 +301,11 @@ def _table(builder: Any, content: bytes) -> Any:
 
 
 @_operation(types.int64, types.uint64)
+def count_bits(builder: Any, word: Any) -> Any:
+    return builder.ctpop(word)
+
+
+@_operation(types.int64, types.uint64)
 def lowest_bit(builder: Any, word: Any) -> Any:
     """The position of the lowest set bit of a word that is not zero."""
     return builder.cttz(word, ir.IntType(1)(1))

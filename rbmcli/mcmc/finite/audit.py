@@ -51,7 +51,9 @@ def metropolis_subject(
 
     def sweep(bits: Floats, numbers: range) -> Floats:
         keys = chain_keys(seed, "audit", numbers)
-        chains = cpu.MetropolisChains(network, method, bits, keys, shown=bits.shape[1])
+        chains = cpu.MetropolisChains(
+            network, bits, keys, method.proposal, method.flips, bits.shape[1]
+        )
         chains.advance(1)
         return chains.rows()
 

@@ -43,8 +43,8 @@ class Dynamics:
 class Probes(NamedTuple):
     states: Array  # int8, ±1, updated in place
     clamped: Array
+    numbers: Integers  # of the rows, which with the key choose their random numbers
     key: np.uint64
-    first_row: int
 
 
 class Ending(NamedTuple):
@@ -115,7 +115,7 @@ class Network(ABC):
             self.updates.sweep(
                 following,
                 probes.clamped[moving],
-                probes.first_row + moving,
+                probes.numbers[moving],
                 key=probes.key,
                 number=sweep,
                 shuffled=dynamics.is_shuffled,

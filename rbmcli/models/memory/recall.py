@@ -1,6 +1,6 @@
 """Recall: let each probe settle, and say where it ended."""
 
-from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -19,15 +19,15 @@ _ROWS_A_THREAD = 512
 
 
 class Recall(NamedTuple):
-    """An entry for each probe. `verdict.Verdict` explains nearest, overlap and outcome."""
+    """An entry for each probe. Without stored patterns, nearest, overlap and outcome are None."""
 
     state: Array  # int8, ±1
     status: Array  # "converged", "cycle" or "limit"
     sweeps: Integers  # sweeps that changed the state
     energy: Floats
-    nearest: Integers
-    overlap: Floats
-    outcome: Array
+    nearest: Integers  # index of the pattern whose overlap is largest in size
+    overlap: Floats  # with that pattern: Σ sᵢξᵢ / N, from −1 to 1
+    outcome: Array  # "stored", "inverse", "mixture" or "spurious"
     trace: Array  # None, or a list: the energy at the start and after each sweep
 
 
@@ -56,36 +56,21 @@ def recall(
     if unknown is not None:
         states[unknown] = 0
     key = np.uint64(stream_key(seed, "recall"))
+    parts: dict[int, tuple[Array, ...]] = {}
 
-    def settle(start: int, stop: int) -> Recall:
-        block = states[start:stop]
+    def settle(first: int, start: int, stop: int) -> None:
+        rows = slice(first + start, first + stop)
+        block, numbers = states[rows], first_row + first + np.arange(start, stop)
         if unknown is not None:
             network.complete(block)
-        end = network.settle(
-            Probes(block, held[start:stop], key, first_row + start), dynamics, trace
-        )
-        blank = np.full(len(block), None)
-        nearest, overlap, outcome = (
-            judge(block, network.memories.patterns) if network.memories else (blank, blank, blank)
-        )
-        return Recall(
-            block, end.status, end.sweeps, end.energy, nearest, overlap, outcome, end.trace
-        )
+        end = network.settle(Probes(block, held[rows], numbers, key), dynamics, trace)
+        blank = (np.full(len(block), None),) * 3
+        verdict = judge(block, network.memories.patterns) if network.memories else blank
+        parts[rows.start] = (block, end.status, end.sweeps, end.energy, *verdict, end.trace)
 
-    return _in_blocks(settle, len(states), network.sweep_work)
-
-
-def _in_blocks(settle: Callable[[int, int], Recall], rows: int, work_per_row: int) -> Recall:
-    parts: dict[int, Recall] = {}
-
-    def share_round(first: int, count: int) -> None:
-        def job(start: int, stop: int) -> None:
-            parts[first + start] = settle(first + start, first + stop)
-
-        share(job, count, count * work_per_row)
-
-    rows_a_round = thread_count() * min(_ROWS_A_THREAD, steps_per_call(work_per_row))
-    for first in range(0, max(rows, 1), rows_a_round):
-        share_round(first, min(rows_a_round, rows - first))
+    rows_a_round = thread_count() * min(_ROWS_A_THREAD, steps_per_call(network.sweep_work))
+    for first in range(0, max(len(states), 1), rows_a_round):
+        count = min(rows_a_round, len(states) - first)
+        share(partial(settle, first), count, count * network.sweep_work)
     columns = zip(*(parts[start] for start in sorted(parts)), strict=True)
     return Recall._make(np.concatenate(column) for column in columns)

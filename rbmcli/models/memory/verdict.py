@@ -1,7 +1,5 @@
 """What a settled state is: a stored pattern, its inverse, a mixture of several, or none of them."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from rbmcli.backends import cpu
@@ -10,13 +8,8 @@ from rbmcli.core.arrays import Array, Floats, Integers
 MIXTURE_SIZES = (3, 5, 7)
 
 
-class Verdict(NamedTuple):
-    nearest: Integers  # index of the pattern whose overlap is largest in size
-    overlap: Floats  # with that pattern: Σ sᵢξᵢ / N, from −1 to 1
-    outcome: Array  # "stored", "inverse", "mixture" or "spurious"
-
-
-def judge(states: Array, patterns: Array) -> Verdict:
+def judge(states: Array, patterns: Array) -> tuple[Integers, Floats, Array]:
+    """The nearest, overlap and outcome of a `Recall`."""
     sums = cpu.agreements(states, patterns)
     # The quarter prefers a pattern to an inverse that is equally near.
     closeness = np.abs(sums + 0.25)
@@ -25,7 +18,7 @@ def judge(states: Array, patterns: Array) -> Verdict:
     outcome = np.select([overlap == 1, overlap == -1], ["stored", "inverse"], "spurious")
     rest = np.flatnonzero(np.abs(overlap) < 1)
     outcome[rest[_are_mixtures(states[rest], patterns, sums[rest])]] = "mixture"
-    return Verdict(nearest, overlap, outcome)
+    return nearest, overlap, outcome
 
 
 def _are_mixtures(states: Array, patterns: Array, sums: Integers) -> Array:

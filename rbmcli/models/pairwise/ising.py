@@ -114,10 +114,10 @@ class Ising(Network):
         """The usual case has a faster route: every flip lowers the energy, so nothing cycles."""
         if not self.memories or dynamics.update == "sync" or dynamics.temperature or trace:
             return super().settle(probes, dynamics, trace)
-        states, clamped, key, first_row = probes
+        states, clamped, numbers, key = probes
         fields = self.couplings.starting_fields(states)
-        visits = {"shuffled": dynamics.is_shuffled, "key": key, "first_row": first_row}
-        sweeps, fixed = self.updates.descend(states, clamped, fields, dynamics.max_sweeps, **visits)
+        last = {"key": key, "number": dynamics.max_sweeps, "shuffled": dynamics.is_shuffled}
+        sweeps, fixed = self.updates.descend(states, clamped, numbers, fields, **last)
         status, energy = np.where(fixed, "converged", "limit"), self._exact_energy(states, fields)
         return Ending(status, sweeps, energy, np.full(len(states), None))
 

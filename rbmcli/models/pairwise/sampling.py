@@ -53,7 +53,7 @@ def ising_sampler(ising: Ising, method: Method, seed: int, start: Rows | None = 
         if (bits := first_rows(numbers)) is None:
             bits = (uniforms(chain_keys(seed, "start", numbers), 0, ising.units) > 0.5).astype("f4")
         keys, network = chain_keys(seed, "metropolis", numbers), (ising.weights, ising.thresholds)
-        return cpu.MetropolisChains(network, method, bits, keys, shown=ising.units)
+        return cpu.MetropolisChains(network, bits, keys, method.proposal, method.flips, ising.units)
 
     if method.name == "metropolis":
         return Sampler(metropolis)

@@ -4,6 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from rbmcli.backends import cpu
 from rbmcli.backends.protocol import Chains, GibbsChains
 from rbmcli.core.arrays import Floats
 from rbmcli.core.seeds import chain_keys
@@ -38,8 +39,6 @@ def rbm_sampler(rbm: RBM, method: Method, seed: int, start: Rows | None = None) 
 def _metropolis_sampler(
     path: RbmPath, method: Method, seed: int, gibbs: Callable[[range], GibbsChains]
 ) -> Sampler:
-    from rbmcli.backends.cpu.ising.chains import MetropolisChains
-
     rbm = path.rbm
     couplings = as_spins(rbm)
 
@@ -51,6 +50,6 @@ def _metropolis_sampler(
         clamped.advance(1)
         bits = np.hstack(clamped.state()[:2])
         keys = chain_keys(seed, "metropolis", numbers)
-        return MetropolisChains(couplings, method, bits, keys, shown=rbm.units)
+        return cpu.MetropolisChains(couplings, bits, keys, method.proposal, method.flips, rbm.units)
 
     return Sampler(start)

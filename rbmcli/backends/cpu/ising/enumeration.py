@@ -8,7 +8,7 @@ from rbmcli.backends.cpu.jit import helper, kernel
 from rbmcli.backends.cpu.simd import lowest_bit
 from rbmcli.core.arrays import Floats
 from rbmcli.core.progress import task
-from rbmcli.core.workers import share, steps_per_call
+from rbmcli.core.workers import share_in_rounds
 
 _BLOCK_BITS = 10
 _WORK_PER_STATE = 500
@@ -17,22 +17,19 @@ _WORK_PER_STATE = 500
 def ising_log_z(weights: Floats, thresholds: Floats) -> float:
     weights, thresholds = (np.array(part, np.float64, order="C") for part in (weights, thresholds))
     bits = min(thresholds.size, _BLOCK_BITS)
-    blocks, block_work = 2 ** (thresholds.size - bits), 2**bits * _WORK_PER_STATE
+    blocks, log_z = 2 ** (thresholds.size - bits), -np.inf
+    sums: dict[int, Floats] = {}
 
-    def log_sum(first: int, count: int) -> float:
-        sums = np.empty(count)
+    def job(start: int, stop: int) -> None:
+        sums[start] = np.empty(stop - start)
+        log_sum_blocks(weights, thresholds, bits, start, sums[start])
 
-        def job(start: int, stop: int) -> None:
-            log_sum_blocks(weights, thresholds, bits, first + start, sums[start:stop])
-
-        share(job, count, count * block_work)
-        progress.update(count * 2**bits)
-        return float(np.logaddexp.reduce(sums))
-
-    stride = steps_per_call(block_work)
     with task("enumerating", 2**thresholds.size, "states") as progress:
-        totals = [log_sum(n, min(stride, blocks - n)) for n in range(0, blocks, stride)]
-    return float(np.logaddexp.reduce(totals))
+        for part in share_in_rounds(job, blocks, 2**bits * _WORK_PER_STATE):
+            found = np.concatenate([sums.pop(start) for start in sorted(sums)])
+            log_z = np.logaddexp(log_z, np.logaddexp.reduce(found))
+            progress.update(len(part) * 2**bits)
+    return float(log_z)
 
 
 @kernel

@@ -1,9 +1,9 @@
 """Heat-bath (Gibbs) sweeps of a network of spins, with a chain in each lane of a panel."""
 
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from rbmcli.backends.cpu.adjacency import Adjacency, adjacency
 from rbmcli.backends.cpu.gibbs.units import draw_bits
@@ -20,11 +20,12 @@ _SITES_A_SUM = 16
 
 
 class SpinPanels(NamedTuple):
-    """Spins as [panel, site, lane], betas and float64 energies as [panel, lane], a key a panel."""
+    """Spins as [panel, site, lane], a key for each panel, and the rest as [panel, lane]."""
 
     spins: Floats
     betas: Floats
     energies: Floats
+    gains: Floats
     keys: Array
 
 
@@ -67,6 +68,7 @@ class HeatBathChains:
             spins=aligned_zeros(panels, sites.thresholds.size, PANEL),
             betas=aligned_zeros(panels, PANEL),
             energies=np.zeros((panels, PANEL)),
+            gains=np.zeros((panels, PANEL)),
             keys=keys[::PANEL].copy(),
         )
         if start is None:
@@ -91,14 +93,14 @@ class HeatBathChains:
         return {}
 
     def advance(self, sweeps: int) -> None:
-        self._share(sweep, sweeps, self.step, sweeps)
+        self._run(self.step, sweeps)
         self.step += sweeps
 
     def anneal(self, betas: Floats) -> Floats:
-        gains = np.zeros(self.state.betas.shape)
-        self._share(anneal, len(betas), self.step, betas.astype(np.float32), gains)
+        self.state.gains[:] = 0
+        self._run(self.step, len(betas), betas)
         self.step += len(betas)
-        return gains.reshape(-1)[: self.count]
+        return self.state.gains.flatten()[: self.count]
 
     def log_ratios(self, betas: Floats) -> Floats:
         return np.asarray((self.betas.astype(np.float64) - betas) * self.energies)
@@ -107,51 +109,33 @@ class HeatBathChains:
         for first, spins in zip(range(0, self.count, PANEL), self.state.spins, strict=True):
             rows = bits[first : first + PANEL]
             spins[:, : len(rows)] = np.where(rows.T, np.float32(1), np.float32(-1))
-        self._share(measure, 0.5)
+        self._run(-1, 1)  # This only finds the energies.
 
-    def _share(self, kernel: Callable[..., None], sweeps: float, *arguments: object) -> None:
+    def _run(self, step: int, sweeps: int, betas: ArrayLike = ()) -> None:
         def job(start: int, stop: int) -> None:
-            kernel(self.sites, self.state, start, stop, *arguments)
+            _sweep(self.sites, self.state, (start, stop), step, sweeps, np.array(betas, np.float32))
 
         share(job, len(self.state.keys), self.work * sweeps)
 
 
 @kernel
-def measure(sites: Neighbourhoods, state: SpinPanels, start: int, stop: int) -> None:
-    """Find the energies of panels start to stop, which sweeps then keep up to date."""
-    scratch = np.empty(PANEL, np.float32)
-    for panel in range(start, stop):
-        _visit_sites(sites, state, panel, np.int64(-1), scratch)  # type: ignore[arg-type]
-
-
-@kernel
-def sweep(
-    sites: Neighbourhoods, state: SpinPanels, start: int, stop: int, step: int, sweeps: int
-) -> None:
-    scratch = np.empty(PANEL, np.float32)
-    for panel in range(start, stop):
-        for now in range(step, step + sweeps):
-            _visit_sites(sites, state, panel, now, scratch)
-
-
-@kernel
-def anneal(
+def _sweep(
     sites: Neighbourhoods,
     state: SpinPanels,
-    start: int,
-    stop: int,
+    panels: tuple[int, int],
     step: int,
+    sweeps: int,
     betas: Floats,
-    gains: Floats,
 ) -> None:
-    """Sweep once at each beta, and add the log importance weights to gains[panel, lane]."""
+    """With a beta for each sweep it anneals, and adds the log importance weights to the gains."""
     scratch = np.empty(PANEL, np.float32)
-    for panel in range(start, stop):
-        for n in range(betas.size):
-            for lane in range(PANEL):
-                rise = np.float64(betas[n]) - state.betas[panel, lane]
-                gains[panel, lane] -= rise * state.energies[panel, lane]
-                state.betas[panel, lane] = betas[n]
+    for panel in range(*panels):
+        for n in range(sweeps):
+            if betas.size:
+                for lane in range(PANEL):
+                    rise = np.float64(betas[n]) - state.betas[panel, lane]
+                    state.gains[panel, lane] -= rise * state.energies[panel, lane]
+                    state.betas[panel, lane] = betas[n]
             _visit_sites(sites, state, panel, step + n, scratch)
 
 

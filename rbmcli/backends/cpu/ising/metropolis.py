@@ -1,15 +1,25 @@
 """Metropolis-Hastings steps on a network of spins: one accept step, for any proposal."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy import float32 as f32
 
-from rbmcli.backends.cpu.adjacency import Adjacency, add_row, coupling
-from rbmcli.backends.cpu.ising.proposals import Proposal, Walker, Workspace, propose
+from rbmcli.backends.cpu.adjacency import Adjacency, add_row, adjacency, coupling
+from rbmcli.backends.cpu.ising.proposals import (
+    INFORMED,
+    KINDS,
+    Proposal,
+    Walker,
+    Workspace,
+    propose,
+)
 from rbmcli.backends.cpu.jit import helper, inlined, kernel
+from rbmcli.backends.cpu.layout import padded
 from rbmcli.backends.cpu.random import subkey, uniform
+from rbmcli.backends.protocol import Counts
 from rbmcli.core.arrays import Array, Floats, Integers
+from rbmcli.core.workers import share
 
 # Without skips, a chain that accepts every flip alternates between even and odd states for ever.
 METROPOLIS_SKIP = 1 / 16
@@ -26,6 +36,56 @@ class Walkers(NamedTuple):
     counts: Integers
     mask: Floats
     thresholds: Floats
+
+
+class MetropolisChains:
+    """Starts from rows of bits. Only the first `shown` sites appear in `rows`.
+
+    `network` is the weights, in any form that `adjacency` takes, and the thresholds.
+    """
+
+    def __init__(
+        self,
+        network: tuple[Any, Floats],
+        bits: Floats,
+        keys: Array,
+        proposal: str,
+        flips: int,
+        shown: int,
+    ) -> None:
+        weights, thresholds = network
+        self.couplings, self.shown = adjacency(weights, thresholds.size, np.float32), shown
+        self.proposal = Proposal(KINDS[proposal], flips if proposal == "multiple" else 1)
+        self.step = 0
+        self.state = Walkers(
+            spins=padded(2 * bits - 1),
+            fields=padded(np.zeros(bits.shape)),
+            keys=keys,
+            counts=np.zeros((len(bits), 2), np.int64),
+            mask=padded(np.ones(thresholds.size)),
+            thresholds=thresholds.astype(np.float32),
+        )
+
+    @property
+    def work(self) -> float:
+        sites = self.state.thresholds.size
+        step = 200 + (40 * sites if self.proposal.kind == INFORMED else 0)
+        rows = self.couplings.values.size * self.proposal.most_flips / 4
+        return float(len(self.state.keys) * (step * sites + rows))
+
+    def advance(self, sweeps: int) -> None:
+        def job(start: int, stop: int) -> None:
+            sweep(self.couplings, self.proposal, self.state, start, stop, self.step, sweeps)
+
+        share(job, len(self.state.keys), self.work * sweeps)
+        self.step += sweeps
+
+    def counts(self) -> Counts:
+        proposed, accepted = self.state.counts.sum(axis=0)
+        return {"proposed": proposed, "accepted": accepted}
+
+    def rows(self) -> Floats:
+        return (self.state.spins[:, : self.shown] > 0).astype(np.float32)
 
 
 @kernel

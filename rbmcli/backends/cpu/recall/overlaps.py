@@ -1,10 +1,10 @@
 """Comparing states with stored patterns, both packed 64 units a word."""
 
 import numpy as np
-from numpy import uint64 as u64
 
-from rbmcli.backends.cpu.jit import helper, inlined, kernel
+from rbmcli.backends.cpu.jit import helper, kernel
 from rbmcli.backends.cpu.recall.packing import pack, pack_by_word
+from rbmcli.backends.cpu.simd import count_bits
 from rbmcli.core.arrays import Array, Integers
 
 
@@ -29,13 +29,4 @@ def distances_from(words: Array, bits: Array, distances: Array) -> None:
     for word in range(len(bits)):
         stored, own = words[word], bits[word]
         for pattern in range(len(distances)):
-            distances[pattern] += _popcount(stored[pattern] ^ own)
-
-
-@inlined
-def _popcount(x: np.uint64) -> np.int64:
-    """LLVM recognises this sequence, and uses the processor's own instruction."""
-    x -= (x >> u64(1)) & u64(0x5555555555555555)
-    x = (x & u64(0x3333333333333333)) + ((x >> u64(2)) & u64(0x3333333333333333))
-    x = (x + (x >> u64(4))) & u64(0x0F0F0F0F0F0F0F0F)
-    return np.int64((x * u64(0x0101010101010101)) >> u64(56))
+            distances[pattern] += count_bits(stored[pattern] ^ own)

@@ -18,22 +18,28 @@ class Wiring(NamedTuple):
     largest: Any  # no field is larger in size
 
 
-class Relaxation(NamedTuple):
-    """A row for each probe. All but `clamped` are updated in place."""
+class Sweep(NamedTuple):
+    key: np.uint64
+    number: int
+    shuffled: bool
+    together: bool = False  # no unit sees another's flip
+    temperature: float = 0.0
 
-    states: Array  # int8, ±1
+
+class ProbeRows(NamedTuple):
+    states: Array  # int8, ±1, updated in place
+    clamped: Array
+    numbers: Array  # int64: these choose each row's random numbers
+
+
+class Relaxation(NamedTuple):
+    """A row for each probe, updated in place, and scratch for one."""
+
     fields: Array  # states @ couplings
-    clamped: Array  # bool: units that never change
     sweeps: Array  # int64: sweeps made so far
     converged: Array  # bool
-
-
-class Visits(NamedTuple):
-    """The order of visits: shuffled anew for each (key, row, sweep), or else by unit number."""
-
-    shuffled: bool
-    key: np.uint64
-    first_row: int
+    order: Array
+    bounds: Array  # two rows
 
 
 class _Probe(NamedTuple):
@@ -46,24 +52,20 @@ class _Probe(NamedTuple):
 
 
 @lean_kernels("int16", "int32", "float64")
-def settle(
-    wiring: Wiring, probes: Relaxation, visits: Visits, last_sweep: int, order: Array, bounds: Array
-) -> None:
-    """Sweep each probe until it is a fixed point, or has made `last_sweep` sweeps in all.
-
-    `order` and `bounds` are scratch: one row, and two, as long as a probe.
-    """
-    for row in range(len(probes.states)):
-        probe = _Probe(probes.states[row], probes.fields[row], bounds[0], bounds[1])
-        key = subkey(visits.key, visits.first_row + row)
+def settle(wiring: Wiring, rows: ProbeRows, relaxation: Relaxation, last: Sweep) -> None:
+    """Sweep each probe until it is a fixed point, or has made `last.number` sweeps in all."""
+    fields, sweeps, converged, order, bounds = relaxation
+    for row in range(len(rows.states)):
+        probe = _Probe(rows.states[row], fields[row], bounds[0], bounds[1])
+        key = subkey(last.key, rows.numbers[row])
         while True:
-            _set_bounds(wiring, probe, probes.clamped[row])
-            probes.converged[row] = _is_fixed(probe)
-            if probes.converged[row] or probes.sweeps[row] >= last_sweep:
+            _set_bounds(wiring, probe, rows.clamped[row])
+            converged[row] = _is_fixed(probe)
+            if converged[row] or sweeps[row] >= last.number:
                 break
-            arrange(order, visits.shuffled, subkey(key, probes.sweeps[row]))
+            arrange(order, last.shuffled, subkey(key, sweeps[row]))
             _sweep(wiring.couplings, probe, order)
-            probes.sweeps[row] += 1
+            sweeps[row] += 1
 
 
 @helper

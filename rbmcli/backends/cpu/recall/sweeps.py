@@ -10,25 +10,11 @@ from rbmcli.backends.cpu.adjacency import Adjacency, add_row
 from rbmcli.backends.cpu.jit import helper, inlined, kernel
 from rbmcli.backends.cpu.random import subkey, uniform
 from rbmcli.backends.cpu.recall.overlaps import distances_from
-from rbmcli.backends.cpu.recall.settling import arrange
+from rbmcli.backends.cpu.recall.settling import ProbeRows, Sweep, arrange
 from rbmcli.core.arrays import Array, Floats
 
 _TIE = 1e-12  # relative to the size of the terms that make up a field
 _FLIPS_A_SHORTLIST = 8
-
-
-class Sweep(NamedTuple):
-    key: np.uint64
-    number: int
-    shuffled: bool
-    together: bool  # no unit sees another's flip
-    temperature: float
-
-
-class ProbeRows(NamedTuple):
-    states: Array  # int8, ±1, updated in place
-    clamped: Array
-    numbers: Array  # int64: these choose each row's random numbers
 
 
 class PackedMemory(NamedTuple):

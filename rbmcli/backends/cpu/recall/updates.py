@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from rbmcli.backends.cpu.adjacency import Adjacency, adjacency
-from rbmcli.backends.cpu.recall import settling, sweeps
 from rbmcli.backends.cpu.recall.packing import pack, pack_by_word
+from rbmcli.backends.cpu.recall.settling import ProbeRows, Relaxation, Sweep, Wiring, settle
+from rbmcli.backends.cpu.recall.sweeps import PackedMemory, sweep_packed, sweep_pairs
 from rbmcli.core.arrays import Array, Floats, Integers
-from rbmcli.core.workers import share, steps_per_call, stop_if_abandoned, thread_count
+from rbmcli.core.workers import share_in_rounds, steps_per_call, stop_if_abandoned, thread_count
 
 
 class PairwiseUpdates:
@@ -37,33 +38,32 @@ class PairwiseUpdates:
 
     def sweep(self, states: Array, clamped: Array, rows: Integers, **settings: Any) -> None:
         """`rows` choose the random numbers, and `settings` are those of a `Sweep`."""
-        sweep = sweeps.Sweep(**settings)
+        probes, sweep = ProbeRows(states, clamped, rows), Sweep(**settings)
         sweep = sweep._replace(temperature=sweep.temperature * self._scale)
         fields = np.ascontiguousarray(self._fields(states), np.float64)
-        probes = sweeps.ProbeRows(states, clamped, rows)
-        sweeps.sweep_pairs(self._couplings, self._levels, probes, fields, sweep)
+        sweep_pairs(self._couplings, self._levels, probes, fields, sweep)
 
     def descend(
-        self, states: Array, clamped: Array, fields: Array, max_sweeps: int, **visits: Any
+        self, states: Array, clamped: Array, rows: Integers, fields: Array, **settings: Any
     ) -> tuple[Integers, Array]:
-        """Sweep a dense matrix at zero temperature, keeping `fields` up to date.
+        """Make up to `number` sweeps of a dense matrix, keeping `fields` up to date.
 
-        It returns each row's sweeps, and whether it converged. `visits` are those of `Visits`.
+        It returns each row's sweeps, and whether it converged.
         """
-        kind = self._matrix.dtype
+        kind, (count, units), limit = self._matrix.dtype, states.shape, Sweep(**settings)
         largest = kind.type(np.iinfo(kind).max if kind.kind == "i" else np.inf)
-        wiring = settling.Wiring(self._matrix, *self._bounds, largest)
-        made, converged = np.zeros(len(states), np.int64), np.zeros(len(states), bool)
-        probes = settling.Relaxation(states, fields, clamped, made, converged)
-        scratch = np.empty(states.shape[1], np.uint32), np.empty((2, states.shape[1]), kind)
-        stride, last_sweep = steps_per_call(len(states) * self._matrix.size), 0
-        while last_sweep < max_sweeps and not converged.all():
+        wiring, probes = (
+            Wiring(self._matrix, *self._bounds, largest),
+            ProbeRows(states, clamped, rows),
+        )
+        sweeps, converged = np.zeros(count, np.int64), np.zeros(count, bool)
+        order, bounds = np.empty(units, np.uint32), np.empty((2, units), kind)
+        relaxation, made = Relaxation(fields, sweeps, converged, order, bounds), 0
+        while made < limit.number and not converged.all():
             stop_if_abandoned()
-            last_sweep = min(last_sweep + stride, max_sweeps)
-            settling.settle[kind.name](
-                wiring, probes, settling.Visits(**visits), last_sweep, *scratch
-            )
-        return made, converged
+            made = min(made + steps_per_call(count * units**2), limit.number)
+            settle[kind.name](wiring, probes, relaxation, limit._replace(number=made))
+        return sweeps, converged
 
 
 class DenseUpdates:
@@ -72,25 +72,20 @@ class DenseUpdates:
     def __init__(
         self, patterns: Array, pulls: Floats, beta: float, reach: int, thresholds: Floats
     ) -> None:
-        self._memory = sweeps.PackedMemory(pack_by_word(patterns), pulls, beta, reach, thresholds)
+        self._memory = PackedMemory(pack_by_word(patterns), pulls, beta, reach, thresholds)
 
     def sweep(self, states: Array, clamped: Array, rows: Integers, **settings: Any) -> None:
-        probes, sweep = sweeps.ProbeRows(states, clamped, rows), sweeps.Sweep(**settings)
-        sweeps.sweep_packed(self._memory, probes, pack(states), sweep, False)
+        probes, sweep = ProbeRows(states, clamped, rows), Sweep(**settings)
+        sweep_packed(self._memory, probes, pack(states), sweep, False)
 
     def are_fixed(self, states: Array) -> Array:
-        moved, sweep = states.copy(), sweeps.Sweep(np.uint64(0), 0, False, True, 0.0)
+        moved, sweep = states.copy(), Sweep(np.uint64(0), 0, shuffled=False, together=True)
+
+        def job(start: int, stop: int) -> None:
+            part = moved[start:stop]
+            probes = ProbeRows(part, np.zeros(part.shape, bool), np.arange(len(part)))
+            sweep_packed(self._memory, probes, pack(part), sweep, True)
+
         work = self._memory.words.shape[1] * states.shape[1]
-
-        def check(block: Array) -> None:
-            def job(start: int, stop: int) -> None:
-                part = block[start:stop]
-                probes = sweeps.ProbeRows(part, np.zeros(part.shape, bool), np.arange(len(part)))
-                sweeps.sweep_packed(self._memory, probes, pack(part), sweep, True)
-
-            share(job, len(block), len(block) * work)
-
-        step = thread_count() * steps_per_call(work)
-        for first in range(0, len(moved), step):
-            check(moved[first : first + step])
+        list(share_in_rounds(job, len(moved), work, fewest=thread_count()))
         return np.asarray((moved == states).all(axis=1))
