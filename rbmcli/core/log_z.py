@@ -1,6 +1,7 @@
 """A value of log Z, with how far to trust it, and how hard to try for one."""
 
 from dataclasses import dataclass
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,15 @@ class LogZ:
     @property
     def reliable(self) -> bool:
         return self.doubt is None
+
+    def report(self) -> dict[str, Any]:
+        return {
+            "log_z": self.value,
+            "log_z_stderr": self.stderr,
+            "log_z_reverse": self.reverse,
+            "ais_steps": self.steps,
+            "reliable": self.reliable,
+        }
 
 
 @dataclass(frozen=True)

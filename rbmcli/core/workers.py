@@ -2,9 +2,10 @@
 
 import os
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
 from functools import cache
+from typing import TypeVar
 
 from rbmcli.core.group import group
 
@@ -12,6 +13,9 @@ from rbmcli.core.group import group
 WORK_WORTH_SHARING = 1_000_000
 # Ctrl-C waits for a kernel to return, so one call is kept to about this much.
 WORK_PER_CALL = 2_000_000_000
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 
 _threads: int | None = None
 _local = threading.local()
@@ -49,6 +53,18 @@ def share(job: Callable[[int, int], object], count: int, work: float) -> None:
     finally:
         abandoned.set()
         wait(others)
+
+
+def share_each(
+    action: Callable[[Item], Result], items: Sequence[Item], work_each: float
+) -> list[Result]:
+    results: dict[int, Result] = {}
+
+    def job(start: int, stop: int) -> None:
+        results.update({n: action(items[n]) for n in range(start, stop)})
+
+    share(job, len(items), len(items) * work_each)
+    return [results[n] for n in range(len(items))]
 
 
 def share_in_rounds(

@@ -1,4 +1,4 @@
-"""The type of one column of a table, from all its cells. docs/types.md states the rule."""
+"""The type of one column of a table, from all its cells. docs/data.md states the rule."""
 
 import logging
 import math

@@ -1,4 +1,4 @@
-"""Choosing a coding from every row of a table. docs/types.md states the rule."""
+"""Choosing a coding from every row of a table. docs/data.md states the rule."""
 
 import logging
 import math

@@ -9,7 +9,8 @@ from rbmcli.backends.protocol import TemperedChains
 from rbmcli.core.arrays import Array, Floats, Integers
 from rbmcli.core.progress import task
 from rbmcli.core.seeds import chain_keys, stream_key
-from rbmcli.mcmc.chains import Sampler
+from rbmcli.data.rows import Rows
+from rbmcli.mcmc.chains import Method, Sampler, first_rows
 from rbmcli.mcmc.exchange import Exchange, swap_columns
 
 Start = Callable[[Array, Floats | None], TemperedChains]
@@ -60,13 +61,14 @@ def tempered(
     return Exchange(ladders, chain_keys(seed, "swaps", numbers))
 
 
-def tempering_sampler(
-    start: Start, seed: int, first_rows: Callable[[range], Floats | None]
-) -> Sampler:
+def path_sampler(start: Start, method: Method, seed: int, first: Rows | None) -> Sampler:
+    """Parallel tempering if the method is that, and otherwise plain Gibbs chains."""
+    if method.name != "pt":
+        return Sampler(lambda n: start(chain_keys(seed, "gibbs", n), first_rows(first, n)))
     betas = tune_ladder(start, seed)
 
     def start_ladders(numbers: range) -> Exchange[Temperatures]:
-        rows = first_rows(numbers)
+        rows = first_rows(first, numbers)
         rows = None if rows is None else rows.repeat(len(betas), axis=0)
         return tempered(start, betas, seed, numbers, rows)
 

@@ -4,7 +4,7 @@ After Béreux, Decelle, Furtlehner and Seoane, arXiv:2405.15376. Training separa
 clusters gradually, whereas cooling may make them appear all at once and trap the chains.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -15,8 +15,9 @@ from rbmcli.core.arrays import Array, Floats, Integers
 from rbmcli.core.errors import RbmError
 from rbmcli.core.log_z import LogZ
 from rbmcli.core.seeds import chain_keys
-from rbmcli.core.workers import share
-from rbmcli.mcmc.chains import Sampler
+from rbmcli.core.workers import share_each
+from rbmcli.data.rows import Rows
+from rbmcli.mcmc.chains import Sampler, first_rows
 from rbmcli.mcmc.exchange import Exchange
 from rbmcli.units.rbm import RBM
 
@@ -37,9 +38,6 @@ class Rung:
         base = np.zeros(len(self.chains.betas))
         return -self.chains.log_ratios(base), -self.guests.log_ratios(base)
 
-    def admit(self, accepted: Array) -> None:
-        self.chains.adopt(self.guests, accepted)
-
 
 class Trajectory:
     """Ladders whose rungs are different RBMs with one base, the first being that base itself."""
@@ -57,7 +55,8 @@ class Trajectory:
         return (3 + self.sweeps_a_swap) * self.rungs * self.steps[0].chains.work + 1e6
 
     def sweep(self) -> None:
-        self._each(self.rungs, lambda rung: self.steps[rung].chains.advance(self.sweeps_a_swap))
+        work = self.steps[0].chains.work
+        share_each(lambda rung: rung.chains.advance(self.sweeps_a_swap), self.steps, work)
 
     def rises(self, lower: Integers) -> Floats:
         """[side, chain, pair]: log p* on the upper rung − on the lower, for each side's states."""
@@ -68,7 +67,7 @@ class Trajectory:
             (low_own, low_guest), (high_own, high_guest) = below.scores(above), above.scores(below)
             out[:, :, pair] = high_guest - low_own, high_own - low_guest
 
-        self._each(len(lower), measure)
+        share_each(measure, range(len(lower)), self.steps[0].chains.work)
         return out
 
     def swap_log_odds(self, lower: Integers) -> Floats:
@@ -77,18 +76,11 @@ class Trajectory:
 
     def swap(self, lower: Integers, accepted: Array) -> None:
         for rung, chosen in zip(lower, accepted.T, strict=True):
-            self.steps[rung].admit(chosen)
-            self.steps[rung + 1].admit(chosen)
+            for step in self.steps[rung : rung + 2]:
+                step.chains.adopt(step.guests, chosen)
 
     def rows(self, rung: int) -> Floats:
         return self.steps[rung].chains.rows()
-
-    def _each(self, count: int, action: Callable[[int], None]) -> None:
-        def job(start: int, stop: int) -> None:
-            for number in range(start, stop):
-                action(number)
-
-        share(job, count, count * self.steps[0].chains.work)
 
 
 def trajectory(
@@ -111,13 +103,11 @@ def held_ladder(rbm: RBM) -> list[Backend]:
     return [hold(replace(rung, base_bias=rbm.base_bias)) for rung in (*rbm.ladder, rbm)]
 
 
-def trajectory_sampler(
-    rbm: RBM, seed: int, first_rows: Callable[[range], Floats | None]
-) -> Sampler:
+def trajectory_sampler(rbm: RBM, seed: int, first: Rows | None) -> Sampler:
     models = held_ladder(rbm)
 
     def start(numbers: range) -> Exchange[Trajectory]:
-        rows = first_rows(numbers)
+        rows = first_rows(first, numbers)
         starts = _annealed(models, seed, numbers) if rows is None else [rows] * len(models)
         return trajectory(models, seed, numbers, starts)
 

@@ -1,12 +1,16 @@
 """What every kind of model is, and what it can be asked."""
 
+import logging
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, Generic, Protocol, TypeVar
 
 from rbmcli.core.arrays import Array
 from rbmcli.core.errors import RbmError
+from rbmcli.core.log_z import Effort, LogZ
 from rbmcli.data.coding import Coding
+
+log = logging.getLogger(__name__)
 
 
 class Storable(Protocol):
@@ -71,3 +75,15 @@ class CodedModel(ABC, Generic[Machine]):
                 f"{name} is a model of kind {self.kind}. Use the `{self.program}` command."
             )
         raise RbmError(f"{name} is {self.noun}, and this needs {wanted.needed}")
+
+
+def warn_of_doubt(log_z: LogZ, effort: Effort) -> None:
+    longer = f"--max-steps {10 * (log_z.steps or 0)}"
+    if not log_z.reliable:
+        log.warning(
+            "log Z is not reliable: %s, so likelihoods may be too high. "
+            "Try %s, or --method exact if the network, or one layer, has under 30 units.",
+            *(log_z.doubt, longer),
+        )
+    elif log_z.stderr > effort.precision:
+        log.info("log Z has a standard error of %.2g nats; %s would lower it", log_z.stderr, longer)

@@ -24,7 +24,8 @@ def settle(
     rate = _sgd_rate(weights, variance)
     if optimizer == "adam":
         rate = usual.adam_rate or min(1.2 / math.sqrt(weights), 0.02)
-    defaults: dict[str, Any] = {
+    defaults: dict[str, Any] = dict.fromkeys(("l1", "l2", "sparsity", "valid_share", "time_limit"))
+    defaults |= {
         "method": method,
         "hidden": hidden,
         # Sweeps of a small model cost little beside the rest of an update.

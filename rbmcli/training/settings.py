@@ -2,33 +2,18 @@
 
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, replace
 from typing import Any, Self, TypeAlias
 
 # The options that a user set, by keyword. The rest are absent.
 Given: TypeAlias = Mapping[str, Any]
 
-# The keys of a model file, which never change, and the fields that they fill.
-_FIELDS = {
-    "seed": "seed",
-    "hidden": "hidden",
-    "method": "method",
-    "gibbs_steps": "gibbs_steps",
-    "batch_size": "batch_size",
-    "chains": "chains",
-    "optimizer": "optimizer",
-    "learning_rate": "learning_rate",
-    "momentum": "momentum",
-    "decay": "decay",
-    "l1": "l1",
-    "l2": "l2",
-    "sparsity": "sparsity",
-    "sparsity_cost": "sparsity_cost",
-    "label_weight": "label_weight",
-    "valid_share": "valid_share",
-    "updates": "updates",
-    "time_limit": "time_limit",
-}
+# A model file's names for the fields, in their order. They never change, whatever the fields do.
+_STORED_KEYS = (
+    *("seed", "hidden", "method", "gibbs_steps", "batch_size", "chains", "optimizer"),
+    *("learning_rate", "momentum", "decay", "l1", "l2", "sparsity", "sparsity_cost"),
+    *("label_weight", "valid_share", "updates", "time_limit"),
+)
 
 
 @dataclass(frozen=True)
@@ -45,14 +30,14 @@ class Settings:
     learning_rate: float
     momentum: float
     decay: str
+    l1: float | None
+    l2: float | None
+    sparsity: float | None
     sparsity_cost: float
     label_weight: float
+    valid_share: float | None
     updates: int | None
-    time_limit: float | None = None
-    l1: float | None = None
-    l2: float | None = None
-    sparsity: float | None = None
-    valid_share: float | None = None
+    time_limit: float | None
     hidden_type: str = "binary"  # A file holds it with the layer.
 
     def with_length(self, given: Given, rows: int) -> Self:
@@ -63,8 +48,8 @@ class Settings:
         return replace(self, updates=updates, time_limit=seconds) if updates or seconds else self
 
     def to_json(self) -> dict[str, Any]:
-        return {key: getattr(self, field) for key, field in _FIELDS.items()}
+        return dict(zip(_STORED_KEYS, astuple(self), strict=False))
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:
-        return cls(**{_FIELDS[key]: value for key, value in stored.items()})
+        return cls(*(stored[key] for key in _STORED_KEYS))

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from rbmcli.backends.cpu.gibbs.chains import CpuChains
-from rbmcli.backends.cpu.gibbs.packed import pack
+from rbmcli.backends.cpu.gibbs.packing import pack
 from rbmcli.backends.cpu.gibbs.screen import NO_SCREEN, screen_for
 from rbmcli.backends.cpu.layout import from_panels
 from rbmcli.core.seeds import chain_keys

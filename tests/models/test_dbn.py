@@ -11,7 +11,6 @@ from rbmcli.mcmc.chains import Method
 from rbmcli.models.dbn import updown
 from rbmcli.models.dbn.inference import bound_terms
 from rbmcli.models.dbn.network import DBN, Link
-from rbmcli.models.dbn.sampling import descending
 from rbmcli.models.rbm.sampling import rbm_sampler
 from rbmcli.units.binary import Binary
 from rbmcli.units.categorical import Categorical
@@ -88,7 +87,7 @@ def test_a_rows_bound_does_not_depend_on_its_batch(dbn):
 
 def test_samples_follow_the_exact_distribution(dbn, exact):
     top = rbm_sampler(dbn.top, Method("gibbs", "single", 3), 2)
-    chains = descending(dbn, top, 2).start(range(10_000))
+    chains = dbn.descending(top, 2).start(range(10_000))
     chains.advance(50)
     numbers = (chains.rows() @ [8, 4, 2, 0, 1]).astype(int)
     assert fits(numbers, np.exp(exact[0]).sum(axis=(2, 3)).ravel())

@@ -1,7 +1,6 @@
 from .annealing.annealer import Annealer as Annealer
 from .backend import CpuBackend as CpuBackend
 from .backend import has_kernels_for as has_kernels_for
-from .ising.enumeration import ising_log_z as ising_log_z
 from .ising.heat_bath import HeatBath as HeatBath
 from .ising.metropolis import METROPOLIS_SKIP as METROPOLIS_SKIP
 from .ising.metropolis import MetropolisChains as MetropolisChains
@@ -10,6 +9,7 @@ from .recall.packing import PackedPatterns as PackedPatterns
 from .recall.updates import DenseUpdates as DenseUpdates
 from .recall.updates import PairwiseUpdates as PairwiseUpdates
 from .sums.enumeration import binary_log_z as binary_log_z
+from .sums.enumeration import ising_log_z as ising_log_z
 from .sums.flips import hidden_gains as hidden_gains
 from .sums.sequences import pair_gains as pair_gains
 from .sums.sequences import similar_rows as similar_rows

@@ -3,7 +3,8 @@
 from functools import cached_property
 
 from rbmcli.backends.cpu.gibbs.chains import CpuChains
-from rbmcli.backends.cpu.gibbs.packed import UNIT_CODES, pack, sweep_work, unpack
+from rbmcli.backends.cpu.gibbs.packed import UNIT_CODES
+from rbmcli.backends.cpu.gibbs.packing import pack, sweep_work, unpack
 from rbmcli.backends.cpu.gibbs.screen import NO_SCREEN, Screen, screen_for
 from rbmcli.backends.cpu.learning.learner import CpuLearner
 from rbmcli.backends.protocol import Minibatch

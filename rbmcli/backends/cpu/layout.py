@@ -42,7 +42,7 @@ def to_panels(matrix: Array, rows: int) -> Floats:
 
 
 def from_panels(panels: Floats, rows: int, columns: int) -> Floats:
-    return np.array(panels.transpose(1, 0, 2).reshape(panels.shape[1], -1)[:rows, :columns])
+    return np.hstack([panel[:rows, : columns - n * PANEL] for n, panel in enumerate(panels)])
 
 
 def to_words(mask: Array) -> Array:

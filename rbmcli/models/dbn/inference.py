@@ -11,32 +11,27 @@ from rbmcli.data.rows import Batch
 from rbmcli.models.dbn.network import DBN, by_layer
 from rbmcli.models.rbm.inference.gaps import Averaging
 from rbmcli.models.rbm.inference.labels import labelled_free_energy
-from rbmcli.models.rbm.inference.rows import RbmInference
+from rbmcli.models.rbm.inference.rows import Inference
 from rbmcli.units.binary import sigmoid, softplus
 
 BOUND_DRAWS = 8
 
 
-class DbnInference:
+class DbnInference(Inference):
     """The top RBM's answers about the probabilities that a row gives the layer under it."""
 
     def __init__(self, dbn: DBN) -> None:
-        self._dbn, self._top = dbn, RbmInference(dbn.top, dbn.label_units > 0, Averaging())
-
-    def features(self, batch: Batch) -> Floats:
-        return self._top.features(self._lifted(batch))
+        super().__init__(dbn.top, dbn.label_units > 0, Averaging())
+        self._dbn = dbn
 
     def reconstruction(self, batch: Batch) -> Floats:
-        return self._dbn.lowered(self._top.reconstruction(self._lifted(batch)))
-
-    def label_probabilities(self, batch: Batch) -> Floats:
-        return self._top.label_probabilities(self._lifted(batch))
+        return self._dbn.lowered(super().reconstruction(batch))
 
     def completion(self, batch: Batch) -> Floats:
         raise RbmError("Filling missing cells needs a single RBM, not a deep belief network.")
 
-    def _lifted(self, batch: Batch) -> Batch:
-        return replace(batch, values=self._dbn.lifted(batch.values))
+    def _unlabelled(self, batch: Batch) -> Floats:
+        return super()._unlabelled(replace(batch, values=self._dbn.lifted(batch.values)))
 
 
 def bound_terms(dbn: DBN, batch: Batch, seed: int, draws: int = BOUND_DRAWS) -> Floats:

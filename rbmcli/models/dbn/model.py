@@ -13,12 +13,10 @@ from rbmcli.core.log_z import Effort
 from rbmcli.data.rows import Batch, Rows, counted
 from rbmcli.models.dbn.inference import DbnInference, bound_terms
 from rbmcli.models.dbn.network import DBN
-from rbmcli.models.dbn.sampling import descending
-from rbmcli.models.log_z import log_z_report
 from rbmcli.models.rbm.conditional import given_row, given_sampler
 from rbmcli.models.rbm.inference.gaps import Averaging
-from rbmcli.models.rbm.labelled_measures import Accuracy
 from rbmcli.models.rbm.layered import LayeredModel, RowScores
+from rbmcli.models.rbm.measures import Accuracy
 from rbmcli.models.sampling import SampleRequest, Samples
 from rbmcli.units.rbm import RBM
 
@@ -65,7 +63,7 @@ class DbnModel(LayeredModel[DBN]):
         def energy(rows: Floats) -> Floats:
             return dbn.top.mean_energy(dbn.lifted(rows))
 
-        return Samples(descending(dbn, top, request.seed), request, self.coding, energy)
+        return Samples(dbn.descending(top, request.seed), request, self.coding, energy)
 
     def evaluate(self, batches: Iterable[Batch], effort: Effort) -> dict[str, Any]:
         rows, total, accuracy = 0, 0.0, Accuracy(self.top)
@@ -81,7 +79,7 @@ class DbnModel(LayeredModel[DBN]):
             "log_likelihood_lower_bound": total / rows - log_z.value,
             "likelihood_of": self._likelihood_of(accuracy.rows, rows),
             **accuracy.report(),
-            **log_z_report(log_z),
+            **log_z.report(),
         }
 
     def score(self, batches: Iterable[Batch], effort: Effort, *, free_energy: bool) -> RowScores:

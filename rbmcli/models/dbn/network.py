@@ -10,6 +10,8 @@ import numpy as np
 
 from rbmcli.core.arrays import Array, Floats, nested, section
 from rbmcli.core.errors import RbmError
+from rbmcli.core.seeds import generator
+from rbmcli.mcmc.chains import Sampler
 from rbmcli.units.incomplete import completed
 from rbmcli.units.layer import Layer
 from rbmcli.units.rbm import RBM
@@ -110,6 +112,19 @@ class DBN:
         for link in reversed(self.links):
             values = link.down.visible_means(values)
         return np.hstack([values, label])
+
+    def descending(self, top: Sampler, seed: int) -> Sampler:
+        """A sampler of rows of data: each is one draw down from a row of the top RBM."""
+
+        def descend(top_rows: Floats, numbers: range, sweeps: int) -> Floats:
+            sizes, (states, label) = self.sizes[:-2], self.split(top_rows)
+            rngs = (generator(seed, "descent", number, sweeps) for number in numbers)
+            chances = by_layer(np.array([rng.random(sum(sizes)) for rng in rngs]), sizes)
+            for link, chance in zip(self.links[::-1], chances[::-1], strict=True):
+                states = link.below.draw(link.down.visible_field(states), chance)
+            return np.hstack([states, label], dtype=np.float32)
+
+        return top.mapped(descend)
 
     def to_parts(self) -> tuple[dict[str, Array], dict[str, Any]]:
         top_arrays, top = self.top.to_parts()

@@ -4,13 +4,14 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from rbmcli.core.arrays import Array, Floats
 from rbmcli.core.seeds import generator, stream_key
-from rbmcli.core.workers import share
+from rbmcli.core.workers import share_each
 from rbmcli.data.rows import Batch
 from rbmcli.models.dbn import updown
 from rbmcli.models.dbn.inference import bound_terms
@@ -63,14 +64,9 @@ class UpDown(Run):
         wake = updown.wake_states(self.links, rows, rng)
         rate = self._link_rate * self.schedule.decayed(self.settings.decay, self.update)
         self._top.learn(np.hstack([wake[-1], labels])[None])
-        moves: list[list[tuple[Floats, Floats, float]]] = [[], []]
         jobs = partial(self._wake_sleep_moves, wake, rng), partial(self._label_moves, rows, labels)
-
-        def job(start: int, stop: int) -> None:
-            moves[start:stop] = [find() for find in jobs[start:stop]]
-
-        share(job, len(jobs), len(rows) * self.links[0].generative_weights.size)
-        for parameter, gradient, weight in moves[0] + moves[1]:
+        work = len(rows) * self.links[0].generative_weights.size / 2
+        for parameter, gradient, weight in chain(*share_each(lambda find: find(), jobs, work)):
             gradient *= float(rate * weight)
             parameter += gradient
         self.update += 1

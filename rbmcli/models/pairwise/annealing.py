@@ -17,7 +17,7 @@ from rbmcli.core.group import group
 from rbmcli.core.limits import require_memory
 from rbmcli.core.progress import Task, task
 from rbmcli.core.seeds import stream_key
-from rbmcli.core.workers import share, steps_per_call, thread_count
+from rbmcli.core.workers import share_each, steps_per_call, thread_count
 from rbmcli.models.pairwise.ising import Ising
 
 STEPS, CHAINS = 1000, 128
@@ -97,6 +97,7 @@ class _Rounds:
         """Only one block of chains for each thread is in memory at a time."""
         size, shuffled = self.annealer.BLOCK_SIZE, self.search.order == "random"
         at_once = size * thread_count()
+        work = self.annealer.work_per_sweep
         own = group().shard(range(self.chains), size)
         for first in own[::at_once]:
             count = min(at_once, own.stop - first)
@@ -105,10 +106,10 @@ class _Rounds:
             blocks = [self.annealer.block(stream, shuffled) for stream in streams]
             for sweeps in self._stages(steps):
                 temperatures = self.annealer.temperatures(sweeps, steps)
-                self._on_each(blocks, methodcaller("sweep", temperatures), len(sweeps))
+                share_each(methodcaller("sweep", temperatures), blocks, len(sweeps) * work)
                 self.longest = max(self.longest, sweeps.stop)
                 progress.update(count * len(sweeps))
-            self._on_each(blocks, methodcaller("settle"), 1)
+            share_each(methodcaller("settle"), blocks, work)
             for start, block in zip(starts, blocks, strict=True):
                 self._collect(block, min(size, self.chains - start))
             if self._is_late():
@@ -141,13 +142,6 @@ class _Rounds:
             yield range(start, min(start + length, steps))
             if self._is_late():
                 return
-
-    def _on_each(self, blocks: list[Any], act: methodcaller, sweeps: int) -> None:
-        def job(start: int, stop: int) -> None:
-            for block in blocks[start:stop]:
-                act(block)
-
-        share(job, len(blocks), len(blocks) * sweeps * self.annealer.work_per_sweep)
 
     def _collect(self, block: Any, lanes: int) -> None:
         levels, wanted = block.best_levels[:lanes].tolist(), self.search.states

@@ -13,7 +13,7 @@ from rbmcli.core.seeds import resolve_seed
 from rbmcli.data.rows import Batch, counted
 from rbmcli.mcmc.ais import estimate_log_z
 from rbmcli.mcmc.chains import Method
-from rbmcli.models.log_z import log_z_report, warn_of_doubt
+from rbmcli.models.base import warn_of_doubt
 from rbmcli.models.memory.model import HopfieldModel
 from rbmcli.models.pairwise.annealing import Annealed, Search, anneal
 from rbmcli.models.pairwise.ising import Ising
@@ -94,7 +94,7 @@ class PairwiseModel(HopfieldModel[Ising]):
             "rows": rows or None,
             "method": log_z.method,
             "log_likelihood": -energy / rows - log_z.value if rows else None,
-            **log_z_report(log_z),
+            **log_z.report(),
             "pseudo_log_likelihood": pseudo / rows if rows else None,
         }
 

@@ -9,9 +9,9 @@ from rbmcli.backends.protocol import Chains
 from rbmcli.core.arrays import Floats
 from rbmcli.core.seeds import chain_keys, uniforms
 from rbmcli.data.rows import Rows
-from rbmcli.mcmc.chains import Method, Sampler
+from rbmcli.mcmc.chains import Method, Sampler, first_rows
 from rbmcli.mcmc.modes import Modes
-from rbmcli.mcmc.tempering import tempering_sampler
+from rbmcli.mcmc.tempering import path_sampler
 from rbmcli.models.pairwise.ising import Ising
 
 _PROBED_UNITS = 32
@@ -44,23 +44,17 @@ class IsingPath:
 
 
 def ising_sampler(ising: Ising, method: Method, seed: int, start: Rows | None = None) -> Sampler:
-    """Chains begin at the rows of `start` in turn, or else at uniform draws."""
-
-    def first_rows(numbers: range) -> Floats | None:
-        return None if start is None else start.take(np.array(numbers) % len(start))
+    """With no `start`, chains begin at uniform draws."""
 
     def metropolis(numbers: range) -> Chains:
-        if (bits := first_rows(numbers)) is None:
+        if (bits := first_rows(start, numbers)) is None:
             bits = (uniforms(chain_keys(seed, "start", numbers), 0, ising.units) > 0.5).astype("f4")
         keys, network = chain_keys(seed, "metropolis", numbers), (ising.weights, ising.thresholds)
         return cpu.MetropolisChains(network, bits, keys, method.proposal, method.flips, ising.units)
 
     if method.name == "metropolis":
         return Sampler(metropolis)
-    chains = IsingPath(ising).chains
-    if method.name == "pt":
-        return tempering_sampler(chains, seed, first_rows)
-    return Sampler(lambda numbers: chains(chain_keys(seed, "gibbs", numbers), first_rows(numbers)))
+    return path_sampler(IsingPath(ising).chains, method, seed, start)
 
 
 def _mean_field(ising: Ising, bits: Floats) -> Modes:

@@ -19,7 +19,7 @@ from rbmcli.mcmc.finite.audit import (
 from rbmcli.mcmc.finite.states import all_states, normalised
 from rbmcli.mcmc.path import RbmPath
 from rbmcli.mcmc.trajectory import Trajectory, held_ladder, trajectory
-from rbmcli.models.rbm.spins import as_spins, require_binary
+from rbmcli.models.rbm.sampling import as_spins, require_binary, uses_ladder
 from rbmcli.units.rbm import RBM
 
 
@@ -30,7 +30,7 @@ def rbm_subject(rbm: RBM, method: Method, seed: int) -> Subject:
         require_small(rbm.units + rbm.hidden_units, "both layers")
         return metropolis_subject(as_spins(rbm), _joint_log_weights(rbm).ravel(), method, seed)
     require_small(max(rbm.weights.shape), "its larger layer")
-    if method.name == "ptt" or (method.name == "auto" and rbm.ladder):
+    if uses_ladder(rbm, method):
         return _trajectory_subject(rbm, seed)
     base = np.zeros(rbm.units) if rbm.base_bias is None else rbm.base_bias
     path = RbmPath(replace(rbm, base_bias=base))

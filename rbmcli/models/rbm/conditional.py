@@ -1,11 +1,9 @@
 """An RBM with some columns held fixed is a smaller RBM, which every sampler can draw from."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 
 import numpy as np
 
-from rbmcli.backends.protocol import Chains, Counts
 from rbmcli.core.arrays import Floats
 from rbmcli.core.errors import RbmError
 from rbmcli.data.coding import Coding
@@ -64,26 +62,10 @@ def conditional(rbm: RBM, given: Floats) -> RBM:
 
 def with_given(sampler: Sampler, given: Floats) -> Sampler:
     """A sampler of whole rows, from one of the conditional model."""
-    return replace(sampler, start=lambda numbers: _WholeRows(sampler.start(numbers), given))
 
-
-@dataclass(frozen=True)
-class _WholeRows:
-    chains: Chains
-    given: Floats
-
-    @property
-    def work(self) -> float:
-        return self.chains.work
-
-    def advance(self, sweeps: int) -> None:
-        self.chains.advance(sweeps)
-
-    def rows(self) -> Floats:
-        drawn = self.chains.rows()
-        rows = np.tile(self.given.astype(np.float32), (len(drawn), 1))
-        rows[:, np.isnan(self.given)] = drawn
+    def whole(drawn: Floats, _numbers: range, _sweeps: int) -> Floats:
+        rows = np.tile(given.astype(np.float32), (len(drawn), 1))
+        rows[:, np.isnan(given)] = drawn
         return rows
 
-    def counts(self) -> Counts:
-        return self.chains.counts()
+    return sampler.mapped(whole)

@@ -6,14 +6,12 @@ from typing import Any
 from rbmcli.core.arrays import Floats
 from rbmcli.core.log_z import Effort
 from rbmcli.data.rows import Batch, counted
-from rbmcli.models.log_z import log_z_report
 from rbmcli.models.rbm.conditional import given_row, given_sampler
 from rbmcli.models.rbm.inference.gaps import Averaging
 from rbmcli.models.rbm.inference.labels import labelled_free_energy
-from rbmcli.models.rbm.inference.rows import RbmInference
-from rbmcli.models.rbm.labelled_measures import Accuracy, LabelledMeasures
+from rbmcli.models.rbm.inference.rows import Inference
 from rbmcli.models.rbm.layered import LayeredModel, RowScores
-from rbmcli.models.rbm.measures import Measures
+from rbmcli.models.rbm.measures import Accuracy, LabelledMeasures, Measures
 from rbmcli.models.sampling import SampleRequest, Samples
 from rbmcli.units.rbm import RBM
 
@@ -78,7 +76,7 @@ class RbmModel(LayeredModel[RBM]):
             "log_likelihood": -fit.free_energy / fit.rows - log_z.value,
             "likelihood_of": self._likelihood_of(accuracy.rows, fit.rows),
             **accuracy.report(),
-            **log_z_report(log_z),
+            **log_z.report(),
             "pseudo_log_likelihood": fit.pseudo_log_likelihood / fit.rows,
             "independent_log_likelihood": fit.independent_log_likelihood(training_bias),
             "reconstruction_error": fit.squared_error / fit.rows,
@@ -98,5 +96,5 @@ class RbmModel(LayeredModel[RBM]):
 
         return "free_energy" if free_energy else "log_probability", scores()
 
-    def inference(self, averaging: Averaging) -> RbmInference:
-        return RbmInference(self.machine, self.coding.label is not None, averaging)
+    def inference(self, averaging: Averaging) -> Inference:
+        return Inference(self.machine, self.coding.label is not None, averaging)

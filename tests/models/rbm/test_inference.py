@@ -11,8 +11,8 @@ from rbmcli.mcmc.chains import Method
 from rbmcli.models.rbm.conditional import conditional, with_given
 from rbmcli.models.rbm.inference.gaps import Averaging
 from rbmcli.models.rbm.inference.labels import label_posterior, labelled_free_energy
-from rbmcli.models.rbm.inference.rows import RbmInference
-from rbmcli.models.rbm.labelled_measures import LabelledMeasures
+from rbmcli.models.rbm.inference.rows import Inference
+from rbmcli.models.rbm.measures import LabelledMeasures
 from rbmcli.models.rbm.sampling import rbm_sampler
 from rbmcli.units.binary import Binary
 from rbmcli.units.categorical import Categorical
@@ -50,7 +50,7 @@ def exact_means(rows):
 @pytest.mark.parametrize("rows", [ROWS, without(ROWS, 3, 4, 5)])
 def test_labels_and_features_are_exact_and_never_read_the_label(rows):
     visible, hidden = exact_means(without(ROWS, 3, 4, 5))
-    machine = RbmInference(MIXED, True, Averaging())
+    machine = Inference(MIXED, True, Averaging())
     assert label_posterior(MIXED, rows) == pytest.approx(visible[:, 3:])
     assert machine.label_probabilities(Batch(0, rows)) == pytest.approx(visible[:, 3:])
     assert machine.features(Batch(0, rows)) == pytest.approx(hidden)
@@ -72,7 +72,7 @@ def test_a_missing_label_is_summed_out():
 @pytest.mark.parametrize("gaps", [(0,), (1,), (0, 2), (2, 3, 4, 5), range(6)])
 def test_means_across_gaps_converge_to_the_posterior(gaps, backend):
     rows, chains = without(ROWS[:2], *gaps), 4000
-    machine = RbmInference(MIXED, False, Averaging(chains=chains))
+    machine = Inference(MIXED, False, Averaging(chains=chains))
     visible, hidden = exact_means(rows)
     # Five standard errors, if each chain were worth one draw of variance 1.
     bound = 5 / np.sqrt(chains)
@@ -83,7 +83,7 @@ def test_means_across_gaps_converge_to_the_posterior(gaps, backend):
 def test_filled_rows_do_not_depend_on_batches_or_threads(with_threads):
     rows = draw(MIXED, 300).astype(np.float32)
     rows[::2, 0] = rows[::3, 1] = rows[::5, 3:] = NAN
-    machine = RbmInference(MIXED, True, Averaging(steps=10))
+    machine = Inference(MIXED, True, Averaging(steps=10))
     whole = with_threads(1, lambda: machine.completion(Batch(0, rows)))
     parts = with_threads(
         3, lambda: [machine.completion(Batch(n, rows[n : n + 7])) for n in range(0, 300, 7)]

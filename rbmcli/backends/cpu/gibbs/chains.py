@@ -6,13 +6,8 @@ from typing import Self
 import numpy as np
 
 from rbmcli.backends.cpu.gibbs import sweeps as kernels
-from rbmcli.backends.cpu.gibbs.packed import (
-    GROUP,
-    Packed,
-    new_state,
-    scratch_for,
-    sweep_work,
-)
+from rbmcli.backends.cpu.gibbs.packed import GROUP, Packed, scratch_for
+from rbmcli.backends.cpu.gibbs.packing import new_state, sweep_work
 from rbmcli.backends.cpu.gibbs.screen import NO_SCREEN, Screen
 from rbmcli.backends.cpu.gibbs.wide import propagate_panels, redraw_layer
 from rbmcli.backends.cpu.layout import to_words

@@ -1,1 +1,1 @@
-"""Heat-bath and Metropolis-Hastings chains of a network of spins, and its exact sums."""
+"""Heat-bath and Metropolis-Hastings chains of a network of spins."""

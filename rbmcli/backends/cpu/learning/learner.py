@@ -4,7 +4,8 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from rbmcli.backends.cpu.gibbs.packed import Packed, new_state, pack, unpack
+from rbmcli.backends.cpu.gibbs.packed import Packed
+from rbmcli.backends.cpu.gibbs.packing import new_state, pack, unpack
 from rbmcli.backends.cpu.gibbs.screen import NO_SCREEN, blank_screen
 from rbmcli.backends.cpu.layout import aligned_zeros, from_panels, padded, to_panels
 from rbmcli.backends.cpu.learning.gradient import Centering, Optimiser

@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from rbmcli.backends.cpu.gibbs.packed import scratch_for, sweep_work
+from rbmcli.backends.cpu.gibbs.packed import scratch_for
+from rbmcli.backends.cpu.gibbs.packing import sweep_work
 from rbmcli.backends.cpu.learning.gradient import Columns, new_columns
 from rbmcli.backends.cpu.learning.tasks import new_queue, stage_table
 from rbmcli.backends.cpu.learning.updates import Buffers, Stage, SweepPlan, Updates, run_tasks

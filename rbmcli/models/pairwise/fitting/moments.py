@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rbmcli.core.arrays import Array, Floats
-from rbmcli.core.workers import share
+from rbmcli.core.workers import share_each
 from rbmcli.data.rows import Rows
 from rbmcli.models.pairwise.ising import Ising
 
@@ -74,17 +74,15 @@ class Target:
         starts = range(0, len(self.rows), _ROWS_AT_ONCE)
         blocks = [slice(start, start + _ROWS_AT_ONCE) for start in starts]
         lanes = min(_LANES, len(blocks))
-        sums = {}
 
-        def add_up(first: int, stop: int) -> None:
-            for lane in range(first, stop):
-                sums[lane] = sum(
-                    term(self.centred(self.rows.take(block)), self.shares[block])
-                    for block in blocks[lane::lanes]
-                )
+        def add_up(lane: int) -> Floats:
+            mine = blocks[lane::lanes]
+            parts = (term(self.centred(self.rows.take(at)), self.shares[at]) for at in mine)
+            return np.asarray(sum(parts))
 
-        share(add_up, lanes, len(self.rows) * self.units**2)
-        return np.asarray(sum(sums[lane] for lane in range(lanes)))
+        return np.asarray(
+            sum(share_each(add_up, range(lanes), len(self.rows) * self.units**2 / lanes))
+        )
 
     def curvatures(self, l2: float) -> Floats:
         """Roughly the loss's second derivative in each parameter, to scale steps by."""

@@ -2,7 +2,6 @@
 
 import logging
 from functools import cached_property
-from typing import Protocol
 
 import numpy as np
 
@@ -15,28 +14,15 @@ from rbmcli.units.rbm import RBM
 log = logging.getLogger(__name__)
 
 
-class Inference(Protocol):
-    """What the row commands ask of a machine. Each method gives a row for each of the batch's."""
+class Inference:
+    """Each method gives a row for each of the batch's. Only `completion` reads their labels."""
 
-    def features(self, batch: Batch) -> Floats:
-        """The mean of each hidden unit. The rows' labels are not read."""
-
-    def reconstruction(self, batch: Batch) -> Floats:
-        """The mean of each visible unit, given the features."""
-
-    def label_probabilities(self, batch: Batch) -> Floats:
-        """The posterior over classes. The rows' labels are not read."""
-
-    def completion(self, batch: Batch) -> Floats:
-        """The rows with posterior means in their missing cells."""
-
-
-class RbmInference:
     def __init__(self, rbm: RBM, labelled: bool, averaging: Averaging) -> None:
         self._rbm, self._labelled, self._averaging = rbm, labelled, averaging
         self._columns = slice(labels.label_units(rbm).start if labelled else None)
 
     def features(self, batch: Batch) -> Floats:
+        """The mean of each hidden unit."""
         rbm, rows = self._rbm, self._unlabelled(batch)
         known = np.nan_to_num(rows)
         means = labels.hidden_posterior(rbm, known) if self._labelled else rbm.hidden_means(known)
@@ -51,6 +37,7 @@ class RbmInference:
         return self._completed(self._unlabelled(batch), batch.start)[:, self._columns.stop :]
 
     def completion(self, batch: Batch) -> Floats:
+        """The rows with posterior means in their missing cells."""
         return self._completed(batch.values, batch.start)
 
     def _completed(self, rows: Floats, start: int) -> Floats:
