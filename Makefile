@@ -28,10 +28,13 @@ lint: $(VENV)/installed-dev
 docs: $(VENV)/installed-dev
 	$(BIN)/python scripts/reference.py | diff -u docs/reference.md - \
 		|| { echo "docs/reference.md is stale: run make reference" >&2; exit 1; }
+	$(BIN)/python scripts/stub.py | diff -u rbmcli/__init__.pyi - \
+		|| { echo "rbmcli/__init__.pyi is stale: run make reference" >&2; exit 1; }
 	$(BIN)/python scripts/check_docs.py
 
 reference: $(VENV)/installed-dev
 	$(BIN)/python scripts/reference.py > docs/reference.md
+	$(BIN)/python scripts/stub.py > rbmcli/__init__.pyi
 
 bench: $(VENV)/installed-bench
 	$(BIN)/python -m benchmarks.run $(DATA_FOLDER) $(ONLY)

@@ -10,7 +10,7 @@ from dwave.samplers import SimulatedAnnealingSampler
 from scipy.sparse import triu
 
 from benchmarks.harness import Comparison, on_one_thread
-from rbmcli.api.problems import read_problem
+from rbmcli.api.hopfield.problems import read_problem
 from rbmcli.backends import cpu
 from rbmcli.models.pairwise.annealing import Search, anneal
 from rbmcli.models.pairwise.ising import Ising

@@ -26,7 +26,7 @@ from benchmarks.models import (
     restless_model,
 )
 from benchmarks.training import PLAIN_PCD
-from rbmcli.api.problems import read_problem
+from rbmcli.api.hopfield.problems import read_problem
 from rbmcli.backends.cpu.layout import aligned_zeros
 from rbmcli.backends.cpu.simd import PANEL, load, splat, total
 from rbmcli.core.workers import use_threads

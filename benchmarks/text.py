@@ -12,7 +12,8 @@ from rbmcli.core.arrays import Array
 from rbmcli.data.coding import Coding
 from rbmcli.data.rows import Rows
 from rbmcli.io.reading import read_dataset
-from rbmcli.io.writers import row_writer
+from rbmcli.io.writers import Writer
+from rbmcli.io.writers.cells import CodedRows
 
 ROWS = 10_000
 
@@ -30,7 +31,7 @@ def _writing(path: Path, batches: list[Array], coding: Coding) -> Comparison:
     peer_path, whole_numbers = path.with_stem("peer"), np.concatenate(batches).astype(np.uint8)
 
     def ours() -> None:
-        with row_writer(str(path), coding) as writer:
+        with Writer(str(path), CodedRows(coding)) as writer:
             for batch in batches:
                 writer.write(batch)
 

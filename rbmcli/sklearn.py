@@ -9,8 +9,7 @@ import numpy as np
 from scipy.sparse import issparse
 from scipy.special import expit, log_expit
 
-from rbmcli.api.minibatches import PlainPcd
-from rbmcli.core.arrays import Array, Floats
+from rbmcli.api import Array, Floats, PlainPcd
 
 try:
     from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin

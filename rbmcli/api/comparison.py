@@ -12,23 +12,20 @@ from rbmcli.data.coding import Coding
 from rbmcli.data.column_types import Greys, Numbers
 from rbmcli.data.rows import Rows
 from rbmcli.data.table import listed
-from rbmcli.io.reading import ReadOptions, Source, Typing, read_dataset
+from rbmcli.io.reading import ReadOptions, Typing, read_dataset
 from rbmcli.models.comparison import scores as comparison
+from rbmcli.options import UsageError
 
 log = logging.getLogger(__name__)
 
 FEWEST_ROWS = 20  # With fewer, even wholesale copying could be luck.
-_DEFAULTS = ReadOptions()
 
 
-def compare(
-    data: Source,
-    samples: Source,
-    test: Source | None = None,
-    reading: ReadOptions = _DEFAULTS,
-    seed: int = 0,
-) -> dict[str, Any]:
-    """`reading` describes the data and the test rows. Samples are read as this package prints."""
+def compare(data: str, samples: str, test: str | None, seed: int, **values: Any) -> dict[str, Any]:
+    """The reading options are for the data and the test rows. Samples are read as printed."""
+    if [data, samples, test].count("-") > 1:
+        raise UsageError("Only one of DATA, SAMPLES and --test can be standard input.")
+    reading = ReadOptions(**values)
     known = read_dataset(data, reading, typing=Typing())
     _check_comparable(known.coding)
     drawn = read_dataset(samples, coding=known.coding).rows

@@ -1,19 +1,20 @@
 """Finite Markov chains: checking a user's matrix and target, then analysing or running them."""
 
 import logging
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from rbmcli.api.destination import Destination
 from rbmcli.core.arrays import Floats
 from rbmcli.core.errors import RbmError
-from rbmcli.core.seeds import generator
-from rbmcli.data.table import listed, quoted
-from rbmcli.io.readers.matrix import Matrix
+from rbmcli.core.seeds import generator, resolve_seed
+from rbmcli.data.table import ReadOptions, listed, quoted
+from rbmcli.io.readers.matrix import Matrix, parse_list, read_matrix
 from rbmcli.mcmc.finite import transitions
 from rbmcli.mcmc.finite.markov import analyse
+from rbmcli.options import UsageError
 
 log = logging.getLogger(__name__)
 
@@ -22,7 +23,7 @@ _MOST_ROUNDING = 0.025  # admits six times 0.17
 
 
 @dataclass(frozen=True)
-class Chain:
+class MarkovChain:
     matrix: Floats
     names: tuple[str, ...] = ()
     target: Floats | None = None
@@ -42,7 +43,42 @@ class Chain:
         )
 
 
-def chain_from(table: Matrix) -> Chain:
+def analyse_markov(
+    data: str,
+    target: str | None,
+    steps: int | None,
+    simulate: int | None,
+    start: str | None,
+    encoding: str,
+    seed: int | None,
+    as_json: bool,
+) -> dict[str, Any]:
+    """A report, which is empty if a path of `simulate` states is printed instead."""
+    if steps is not None and simulate:
+        raise UsageError("--steps reports and --simulate prints a path. Choose one.")
+    if start is not None and steps is None and not simulate:
+        raise UsageError("--start needs --steps or --simulate.")
+    if data == target == "-":
+        raise UsageError("The matrix and the target cannot both be standard input.")
+    reading = ReadOptions(encoding=encoding)
+    chain = _chain(read_matrix(data, reading))
+    if target is not None:
+        typed = parse_list(target)
+        weights = read_matrix(target, reading) if typed is None else Matrix("--target", typed[None])
+        chain = _with_target(chain, weights)
+    first = chain.state(start)
+    if simulate is None:
+        return _report(chain, first, steps)
+    random = generator(resolve_seed(seed), "markov")
+    for block in transitions.path(chain.matrix, first, simulate, random):
+        if as_json:
+            Destination().send_objects({"state": state + 1} for state in block)
+        else:
+            print("".join(f"{state + 1}\n" for state in block), end="", flush=True)
+    return {}
+
+
+def _chain(table: Matrix) -> MarkovChain:
     rows, width = table.values.shape
     if rows != width:
         raise RbmError(
@@ -57,17 +93,18 @@ def chain_from(table: Matrix) -> Chain:
     if names := table.row_names or table.column_names:
         log.info("%s: states 1 to %d are %s.", table.name, rows, listed(names))
     order = _order(table.column_names, names, table.name)
-    return Chain(_normalised(table.values[:, order] if order else table.values, table.name), names)
+    values = table.values[:, order] if order else table.values
+    return MarkovChain(_normalised(values, table.name), names)
 
 
-def with_target(proposal: Chain, weights: Matrix) -> Chain:
+def _with_target(proposal: MarkovChain, weights: Matrix) -> MarkovChain:
     """The Metropolis-Hastings chain that draws its proposals from another."""
     target = _target(weights, proposal)
     matrix, acceptance_rate = transitions.metropolis_hastings(proposal.matrix, target)
     return replace(proposal, matrix=matrix, target=target, acceptance_rate=acceptance_rate)
 
 
-def report(chain: Chain, start: int = 0, steps: int | None = None) -> dict[str, Any]:
+def _report(chain: MarkovChain, start: int, steps: int | None) -> dict[str, Any]:
     analysis = analyse(chain.matrix)
     result = analysis.report()
     unique = len(analysis.stationary) == 1
@@ -84,12 +121,6 @@ def report(chain: Chain, start: int = 0, steps: int | None = None) -> dict[str, 
     if steps is not None:
         result["distribution"] = transitions.distribution_after(chain.matrix, start, steps).tolist()
     return result
-
-
-def simulate(chain: Chain, start: int, length: int, seed: int) -> Iterator[list[int]]:
-    """Blocks of one path's states, counted from 1."""
-    for block in transitions.path(chain.matrix, start, length, generator(seed, "markov")):
-        yield [state + 1 for state in block]
 
 
 def _order(given: tuple[str, ...], wanted: tuple[str, ...], name: str) -> list[int] | None:
@@ -140,7 +171,7 @@ def _bad_sum(matrix: Floats, row: int, name: str) -> RbmError:
     return RbmError(f"{name}: row {row + 1} sums to {matrix[row].sum():.7g}, not 1. {remedy}")
 
 
-def _target(weights: Matrix, proposal: Chain) -> Floats:
+def _target(weights: Matrix, proposal: MarkovChain) -> Floats:
     states, (rows, width) = len(proposal.matrix), weights.values.shape
     if sorted((rows, width)) != [1, states]:
         raise RbmError(

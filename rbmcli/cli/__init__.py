@@ -1,4 +1,1 @@
-"""The command line: parse, call the API, print.
-
-Modules here import NumPy and the rest of the package inside their commands, so that help is quick.
-"""
+"""The command line: flags from the declared options, one call to the API, and printing."""

@@ -5,14 +5,13 @@ import gc
 import importlib
 import os
 import sys
+from functools import partial
 from typing import Any
 
 import click
 
-from rbmcli import __version__
-from rbmcli.cli import helping, mpi
+from rbmcli import __version__, api
 from rbmcli.cli.commands import HOPFIELD_COMMANDS, RBM_COMMANDS, Tasks
-from rbmcli.core.errors import RbmError, Terminated
 
 
 class Program(click.Group):
@@ -29,18 +28,29 @@ class Program(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in self.locations:
             return None
-        module, name = self.locations[cmd_name].split(":")
-        return helping.polished(getattr(importlib.import_module(f"rbmcli.cli.{module}"), name))
+        module = vars(importlib.import_module(f"rbmcli.cli.{self.locations[cmd_name]}"))
+        command: click.Command = module.get(cmd_name) or module[f"{cmd_name}_"]
+        return command
 
     def resolve_command(
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
         name = args[0]
         if name not in self.locations and not name.startswith("-") and not ctx.resilient_parsing:
-            commands = {"rbm": rbm.list_commands(ctx), "hopfield": hopfield.list_commands(ctx)}
-            hint = helping.suggestion(name, str(self.name), commands)
-            ctx.fail(f"No such command {name!r}. {hint}")
+            ctx.fail(f"No such command {name!r}. {self._suggestion(name)}")
         return super().resolve_command(ctx, args)
+
+    def _suggestion(self, name: str) -> str:
+        from difflib import get_close_matches  # Only a mistake needs it.
+
+        if name in ("help", "version"):
+            return f"Did you mean '{self.name} --{name}'?"
+        for other in (rbm, hopfield):
+            if name in other.locations:
+                return f"Did you mean '{other.name} {name}'?"
+        if close := get_close_matches(name.lower(), self.locations, n=1):
+            return f"Did you mean '{self.name} {close[0]}'?"
+        return f"'{self.name} --help' lists them."
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         width = max(map(len, self.locations))
@@ -57,8 +67,8 @@ class Program(click.Group):
         try:
             self._invoke_with_statuses(ctx)
         except Exception as failure:
-            if getattr(failure, "exit_code", 1):
-                mpi.end_job_after(failure)
+            if status := getattr(failure, "exit_code", 1):
+                api.end_job(partial(_report, failure), status)
             raise
 
     def _invoke_with_statuses(self, ctx: click.Context) -> None:
@@ -68,17 +78,24 @@ class Program(click.Group):
         except BrokenPipeError:
             _abandon_output()
             ctx.exit(141)
-        except Terminated:
+        except api.Terminated:
             ctx.exit(143)
         except KeyboardInterrupt:
             ctx.exit(130)
-        except RbmError as error:
+        except api.RbmError as error:
             raise click.ClickException(str(error)) from error
         except MemoryError as error:
             raise click.ClickException("not enough memory. Use smaller sizes.") from error
         except OSError as error:
             _abandon_output()
             raise click.ClickException(str(error)) from error
+
+
+def _report(failure: Exception) -> None:
+    if isinstance(failure, click.ClickException):
+        failure.show()
+    elif not isinstance(failure, click.exceptions.Exit):
+        sys.excepthook(type(failure), failure, failure.__traceback__)
 
 
 def _abandon_output() -> None:

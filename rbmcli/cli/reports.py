@@ -1,11 +1,32 @@
 """Standard output: reports as aligned tables or strict JSON."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import click
 
-from rbmcli.core.text_safety import printable
+from rbmcli import api
+
+EVALUATION_UNITS = {
+    "log_likelihood": "nats a row",
+    "log_likelihood_lower_bound": "nats a row (variational)",
+    "accuracy": "of the rows with labels",
+    "log_z": "nats",
+    "log_z_stderr": "nats",
+    "log_z_reverse": "nats",
+    "pseudo_log_likelihood": "nats a row",
+    "independent_log_likelihood": "nats a row",
+    "reconstruction_error": "mean squared error a unit",
+    "dead_hidden_units": "units, off for every row",
+    "saturated_hidden_units": "units, on for every row",
+}
+_COMPARISON_UNITS = {
+    "mean_error": "root mean square",
+    "correlation_error": "root mean square",
+    "nearest_distance": "bits, on average",
+    "exact_copies": "share of rows",
+    "near_copies": "share of rows",
+}
 
 
 def print_report(
@@ -16,15 +37,15 @@ def print_report(
     to_stderr: bool = False,
 ) -> None:
     """Print a line for each key with its unit, or one JSON object. Tables leave out None."""
-    from rbmcli.api.destination import plain, strict_json
-
-    if as_json:
-        click.echo(strict_json(report), err=to_stderr)
+    if not report:
         return
-    shown = {key: value for key, value in plain(report).items() if value is not None}
+    if as_json:
+        click.echo(api.strict_json(report), err=to_stderr)
+        return
+    shown = {key: value for key, value in api.plain(report).items() if value is not None}
     width = max(map(len, shown))
     for key, value in shown.items():
-        line = f"{key:<{width}}  {printable(_text(value))} {(units or {}).get(key, '')}"
+        line = f"{key:<{width}}  {api.printable(_text(value))} {(units or {}).get(key, '')}"
         click.echo(line.rstrip(), err=to_stderr)
 
 
@@ -39,3 +60,57 @@ def _text(value: Any) -> str:
     if isinstance(value, dict):
         return ", ".join(f"{key} {_text(item)}" for key, item in value.items())
     return "-" if value is None else str(value)
+
+
+def print_audit(report: dict[str, Any], as_json: bool) -> None:
+    """The table leaves out the lists of states. A failed audit is failed work."""
+    lists = () if as_json else ("classes", "closed_classes", "stationary")
+    print_report({key: value for key, value in report.items() if key not in lists}, as_json)
+    if not report["passed"]:
+        raise click.ClickException("The sampler failed its audit on this model.")
+
+
+def print_comparison(report: dict[str, Any], as_json: bool) -> None:
+    if as_json:
+        print_report(report, as_json)
+        return
+    _print_line("", "samples", "real rows")
+    _print_line("rows", report["rows"], report["rows"])
+    for key, unit in _COMPARISON_UNITS.items():
+        _print_line(key, f"{report['samples'][key]:.4g}", f"{report['real'][key]:.4g}", unit)
+    click.echo(_verdict(report))
+
+
+def _print_line(key: str, samples: str, real: str, unit: str = "") -> None:
+    click.echo(f"{key:<17}  {samples:>10}  {real:>10}  {unit}".rstrip())
+
+
+def _verdict(report: dict[str, Any]) -> str:
+    differing = [name for name in ("means", "correlations") if not report[f"{name}_agree"]]
+    faults = ["copy rows of the data"] if report["copying"] else []
+    if differing:
+        faults.append(f"differ from the data in their {' and '.join(differing)}")
+    return f"The samples {', and '.join(faults) or 'resemble the data, with no sign of copying'}."
+
+
+def print_capacity(points: Sequence["api.Retrieval"]) -> None:
+    rows = [_cells(point) for point in points]
+    headings = ["load", "patterns", "noise", "temperature", "overlap", "95% interval", "theory"]
+    rows.insert(0, [*headings, "recalled", "95% interval"])
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        click.echo("  ".join(map(str.rjust, row, widths)))
+
+
+def _cells(point: "api.Retrieval") -> list[str]:
+    return [
+        f"{point.load:.4g}",
+        str(point.patterns),
+        f"{point.noise:g}",
+        f"{point.temperature:g}",
+        f"{point.overlap:.4f}",
+        f"{point.overlap_low:.4f} to {point.overlap_high:.4f}",
+        "-" if point.theory is None else f"{point.theory:.4f}",
+        f"{point.recalled:.3f}",
+        f"{point.recalled_low:.3f} to {point.recalled_high:.3f}",
+    ]

@@ -6,12 +6,12 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
+from rbmcli import api
+
 
 def configure(quiet: bool) -> None:
     """Send the package's log and progress to standard error. Warnings survive --quiet."""
-    import logging
-
-    from rbmcli.core.progress import show_progress
+    import logging  # Help does not wait for it.
 
     on_terminal = sys.stderr.isatty()
     clear_bar = "\r\x1b[K" if on_terminal else ""
@@ -24,17 +24,17 @@ def configure(quiet: bool) -> None:
     logger = logging.getLogger("rbmcli")
     logger.handlers = [Notes()]
     logger.setLevel(logging.WARNING if quiet else logging.INFO)
-    show_progress(_progress_bar if on_terminal and not quiet else None)
+    api.show_progress(_progress_bar if on_terminal and not quiet else None)
 
 
 def _progress_bar(name: str, total: float | None, unit: str) -> AbstractContextManager[Any]:
-    from tqdm import tqdm
+    from tqdm import tqdm  # Only a terminal needs it.
 
     return tqdm(desc=name, total=total, unit=f" {unit}", unit_scale=True, leave=False, delay=0.5)
 
 
 def announce_default(model: str) -> str:
-    import logging
+    import logging  # Help does not wait for it.
 
     if sys.stderr.isatty():
         logging.getLogger(__name__).info("model %s", model)

@@ -14,7 +14,7 @@ from rbmcli.options import (
     sampling,
     training,
 )
-from rbmcli.options.option import Option, check_rules, flag
+from rbmcli.options.option import Option, check_rules, flag, gather
 from rbmcli.options.values import UsageError
 
 __all__ = [
@@ -25,6 +25,7 @@ __all__ = [
     "common",
     "exchange",
     "flag",
+    "gather",
     "inference",
     "memory",
     "output",

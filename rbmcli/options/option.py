@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 from rbmcli.options.values import BOOLEAN, UsageError, ValueType
+
+Gathered = TypeVar("Gathered")
 
 _IRREGULAR_FLAGS = {"as_json": "--json", "count": "-n", "format": "--from"}
 
@@ -24,6 +26,7 @@ class Option:
     _: KW_ONLY
     unset: str = ""  # for help: what happens without the option, if no constant says it
     deferred: bool = False  # None unless given, so that whoever applies `default` can tell
+    terse: bool = False  # for help: a deferred default shares the brackets of its limits
     required: bool = False
     metavar: str = ""
     short: str = ""
@@ -53,3 +56,9 @@ def check_rules(options: Sequence[Option], given: Mapping[str, Any]) -> None:
             raise UsageError(f"Give {option} or {option.excludes}, not both.")
         if not typed.issuperset(option.needs):
             raise UsageError(f"{option} needs {' and '.join(option.needs)}.")
+
+
+def gather(kind: type[Gathered], values: Mapping[str, Any], **more: Any) -> Gathered:
+    """A dataclass, from those of the values that are named as its fields are."""
+    names = vars(kind)["__dataclass_fields__"]
+    return kind(**{key: value for key, value in values.items() if key in names} | more)

@@ -136,6 +136,7 @@ FITTING = (
         POSITIVE,
         "Penalty on squared parameters, against the log-likelihood of all the rows.",
         0.1,
+        terse=True,
     ),
     FIT_TIME_LIMIT := time_limit("Stop by then."),
 )

@@ -6,7 +6,7 @@ import pytest
 import scipy.io
 import scipy.sparse
 
-from rbmcli.api.problems import read_problem, write_problem
+from rbmcli.api.hopfield.problems import read_problem, write_problem
 from rbmcli.core.errors import RbmError
 from rbmcli.io.exchange.problems import FORMATS
 from rbmcli.io.models import load_model

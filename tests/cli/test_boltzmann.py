@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from scipy.sparse import csr_array
 
-from rbmcli.cli.hopfield.sample import _input_has_data
+from rbmcli.api.evaluation import _input_has_data
 from rbmcli.data.coding import Coding
 from rbmcli.io.models import save_model
 from rbmcli.mcmc.finite import audit

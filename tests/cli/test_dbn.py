@@ -4,7 +4,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from rbmcli.api.inference import load
+from rbmcli.io.models import load_model
+from rbmcli.models.dbn.model import DbnModel
 from rbmcli.training.run import RbmRun
 
 TRAIN = "rbm train rows.csv --labels kind --hidden 12,8,10 --seed 1"
@@ -76,7 +77,7 @@ def test_an_interrupt_leaves_a_usable_checkpoint(run, kinds, monkeypatch, stop, 
 
     monkeypatch.setattr(RbmRun, "_rule", interrupted)
     run(f"{TRAIN} --updates 10", status=130)
-    assert load("rbm.h5.checkpoint").machine.sizes[1:] == layers
+    assert load_model("rbm.h5.checkpoint", DbnModel).machine.sizes[1:] == layers
     assert len(run("rbm classify rows.csv -m rbm.h5.checkpoint").stdout.split()) == 300
     assert len(run("rbm sample rbm.h5.checkpoint -n 3 --steps 10").stdout.split()) == 4
     assert "--force" in run(f"{TRAIN} --updates 10", status=1).stderr

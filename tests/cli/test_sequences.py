@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from click.testing import CliRunner
 
-from rbmcli.api.training_data import read_training_data
+from rbmcli.api.rbm.training_data import read_training_data
 from rbmcli.cli import main
 from rbmcli.data.coding import Coding
 from rbmcli.data.column_types import SPINS, Bits, Categories, Numbers, Spins
@@ -79,7 +79,7 @@ def test_mutations_are_differences_of_scores(run, model):
 
 
 def test_rows_are_numbered_across_batches(run, model, monkeypatch):
-    monkeypatch.setattr("rbmcli.api.sequences._RECORDS_AT_ONCE", 1000)
+    monkeypatch.setattr("rbmcli.api.rbm.sequences._RECORDS_AT_ONCE", 1000)
     fasta = "".join(FAMILY.read_text().splitlines(keepends=True)[:10])
     changes = table(run(f"rbm mutate -m {model} --keep name", fasta))
     expected = [(str(n), f"synthetic_{n}") for n in range(1, 6) for _ in range(400)]

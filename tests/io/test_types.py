@@ -8,7 +8,8 @@ from rbmcli.data.column_types import Bits, Categories, Greys, Numbers, Spins
 from rbmcli.data.spelling import decode_cells
 from rbmcli.io.readers import arrays
 from rbmcli.io.reading import ReadOptions, Typing, encode_cell, read_dataset
-from rbmcli.io.writers import row_writer
+from rbmcli.io.writers import Writer
+from rbmcli.io.writers.cells import CodedRows
 
 TABLE = """id,height,colour,smokes,stars,spin,group
 1,1.5,red,yes,10,-1,b
@@ -161,7 +162,7 @@ def test_labels_may_be_an_array_of_one_a_row(labels):
 )
 def test_written_rows_read_back(source, labels, target):
     data = read(source, labels=labels)
-    with row_writer(target, data.coding) as writer:
+    with Writer(target, CodedRows(data.coding)) as writer:
         writer.write(values(data))
     np.testing.assert_array_equal(values(read(target, data.coding)), values(data))
 
@@ -170,14 +171,14 @@ def test_sequences_have_the_whole_alphabet_and_are_written_as_fasta(tmp_path):
     text = ">a\nAC-E\n>b\nWCDE\n"
     data = read(text)
     assert data.coding.units == 4 * 21
-    with row_writer("out.fa", data.coding) as writer:
+    with Writer("out.fa", CodedRows(data.coding)) as writer:
         writer.write(values(data), data.names)
     assert (tmp_path / "out.fa").read_text() == text
 
 
 def test_names_and_categories_stay_plain_text(tmp_path):
     data = read('=A1,n\n=1+1,0.5\n"a,\x1b[2J",1.5\n@x,2.5\n', header=True)
-    with row_writer("out.csv", data.coding) as writer:
+    with Writer("out.csv", CodedRows(data.coding)) as writer:
         writer.write(values(data))
     written = (tmp_path / "out.csv").read_text()
     assert written == "'=A1,n\n'=1+1,0.5\n\"a,\\x1b[2J\",1.5\n'@x,2.5\n"

@@ -13,8 +13,8 @@ from rbmcli.data.coding import Coding
 from rbmcli.data.column_types import PIXELS, SPINS, Bits
 from rbmcli.data.spelling import decode_cells
 from rbmcli.io.reading import read_dataset, read_numbers, stream_rows
-from rbmcli.io.writers import Writer, row_writer
-from rbmcli.io.writers.cells import RowScores
+from rbmcli.io.writers import Writer
+from rbmcli.io.writers.cells import CodedRows, RowScores
 
 VALUES = np.array([[1, 0, 0, 1], [0, 1, 1, 1], [1, np.nan, 0, 0]], np.float32)
 FOUR = (0, 1, 2, 3)
@@ -28,7 +28,7 @@ AWKWARD = Coding(4, FOUR, (Bits(4, SPINS),), names=("=SUM(A1)", "\x1b[31m", 'a,"
 )
 def test_what_is_written_reads_back(tmp_path, coding, suffix):
     target = str(tmp_path / f"out.{suffix}")
-    with row_writer(target, coding) as writer:
+    with Writer(target, CodedRows(coding)) as writer:
         writer.write(VALUES[:2])
         writer.write(VALUES[2:])
     with stream_rows(target, allow_missing=True) as rows:
@@ -39,18 +39,18 @@ def test_what_is_written_reads_back(tmp_path, coding, suffix):
 
 
 def test_standard_output_uses_the_data_s_own_text(capsys):
-    with row_writer("-", GLYPHS) as writer:
+    with Writer("-", CodedRows(GLYPHS)) as writer:
         writer.write(VALUES[2:], names=["A"])
         assert capsys.readouterr().out == "> A\n#?\n..\n\n"
-    with row_writer(
-        "-", Coding(4, FOUR, (Bits(4, SPINS),), tuple("abcd")), kept_names=["id"]
+    with Writer(
+        "-", CodedRows(Coding(4, FOUR, (Bits(4, SPINS),), tuple("abcd")), ["id"])
     ) as writer:
         writer.write(VALUES[2:], kept=[["@p"]])
     assert capsys.readouterr().out == "a,b,c,d,id\n1,?,-1,-1,'@p\n"
 
 
 def test_hdf5_holds_samples_names_and_kept_cells(tmp_path):
-    with row_writer(str(tmp_path / "out.h5"), GLYPHS) as writer:
+    with Writer(str(tmp_path / "out.h5"), CodedRows(GLYPHS)) as writer:
         writer.write(VALUES[:1], kept=[["p"]])
         writer.write(VALUES[1:2], names=["B"], kept=[["longer"]])
     with h5py.File(tmp_path / "out.h5") as file:
@@ -75,7 +75,7 @@ def test_numbers_are_bare_with_kept_cells_after(capsys):
 
 
 def test_an_unknown_suffix_is_refused_on_entry(tmp_path):
-    with pytest.raises(RbmError, match="--to"), row_writer(str(tmp_path / "a.xlsx"), GLYPHS):
+    with pytest.raises(RbmError, match="--to"), Writer(str(tmp_path / "a.xlsx"), CodedRows(GLYPHS)):
         pass
     assert not list(tmp_path.iterdir())
 

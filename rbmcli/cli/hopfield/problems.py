@@ -1,56 +1,42 @@
-"""`hopfield import` and `hopfield export`."""
+"""Solve Ising, QUBO and max-cut problems."""
 
-import click
+from typing import Any
 
-from rbmcli.cli import options, terminal
-from rbmcli.cli.hopfield.models import DEFAULT_MODEL, load_ising
+from rbmcli import api
+from rbmcli.cli.flags import MODEL, command, data
+from rbmcli.cli.terminal import command_line
+from rbmcli.options.common import HOPFIELD_MODEL, MPI, QUIET, SEED, THREADS
+from rbmcli.options.exchange import FROM_PROBLEM, MAXIMIZE, TO_PROBLEM
+from rbmcli.options.output import ANY_FILE, FORCE, NEW_HOPFIELD, ROWS
+from rbmcli.options.reading import ENCODING
+from rbmcli.options.sampling import ANNEALING
 
-_FORMATS = "gset, biqmac, qubo, coo, coo-spin, coo-binary, dense or mtx"
 
-
-@click.command("import")
-@options.data_argument("FILE")
-@click.option(
-    "--from", "format", metavar="FORMAT", help=f"{_FORMATS}.  [default: by suffix, then content]"
-)
-@click.option("--maximize", is_flag=True, help="Seek the highest value. A cut always does.")
-@options.model_output(DEFAULT_MODEL)
-@options.encoding
-@options.quiet
-def import_(
-    data: str, format: str | None, maximize: bool, output: str, force: bool, encoding: str
-) -> None:
+@command(data("FILE"), FROM_PROBLEM, MAXIMIZE, *NEW_HOPFIELD, ENCODING, QUIET)
+def import_(**values: Any) -> None:
     """Make a network from an Ising, QUBO or max-cut problem, or a weight matrix.
 
     Example: hopfield import data/lattice.txt -o lattice.h5
     """
-    from dataclasses import replace
-
-    from rbmcli.api.problems import read_problem
-    from rbmcli.io.files import check_output, locked
-    from rbmcli.io.models import save_model
-
-    check_output(output, inputs=[data], force=force)
-    model = read_problem(data, format, maximize, encoding=encoding)
-    with locked(output):
-        save_model(output, replace(model, history={"command": terminal.command_line()}))
+    api.import_problem(command=command_line(), **values)
 
 
-@click.command()
-@options.model_input(DEFAULT_MODEL, as_argument=True)
-@click.option("-o", "--output", default="-", metavar="FILE", help="The file to write.")
-@click.option(
-    "--to", metavar="FORMAT", help=f"{_FORMATS}.  [default: by suffix, then the problem's kind]"
-)
-@options.force
-@options.quiet
-def export(model: str, output: str, to: str | None, force: bool) -> None:
+@command(MODEL, HOPFIELD_MODEL, *ANNEALING, SEED, *ROWS, MPI, THREADS, QUIET)
+def anneal(**values: Any) -> None:
+    """Search for the lowest-energy states by simulated annealing.
+
+    The best objective goes to standard error. With --json, each state comes with its energy, its
+    objective, and how many chains reached that energy.
+
+    Example: hopfield anneal lattice.h5 --time-limit 2
+    """
+    api.anneal(**values)
+
+
+@command(MODEL, HOPFIELD_MODEL, ANY_FILE, TO_PROBLEM, FORCE, QUIET)
+def export(**values: Any) -> None:
     """Write a network as an Ising, QUBO or max-cut problem, or a weight matrix.
 
     Example: hopfield export lattice.h5 -o lattice.qubo
     """
-    from rbmcli.api.problems import write_problem
-    from rbmcli.io.files import check_output
-
-    check_output(output, inputs=[model], force=force)
-    write_problem(output, load_ising(model).machine, to)
+    api.export_problem(**values)

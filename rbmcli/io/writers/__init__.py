@@ -8,7 +8,6 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from rbmcli.core.errors import RbmError
-from rbmcli.data.coding import Coding
 from rbmcli.data.rows import Batch
 from rbmcli.data.table import quoted
 from rbmcli.io.files import is_stream
@@ -62,10 +61,6 @@ class Writer(ExitStack):
         if len(values):
             self._append(Batch(self._written, values, tuple(names) if names else None, kept))
             self._written += len(values)
-
-
-def row_writer(target: str, coding: Coding, *, kept_names: Sequence[str] = ()) -> Writer:
-    return Writer(target, CodedRows(coding, kept_names))
 
 
 def output_format(target: str, format: str | None) -> str | None:

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from rbmcli.api.capacity import capacity
+from rbmcli.api.hopfield.capacity import capacity
 from rbmcli.models.memory.capacity import Experiment, mean_interval, share_interval
 from rbmcli.models.memory.theory import retrieval_overlap
 
