@@ -105,9 +105,21 @@ def test_the_stub_is_not_stale():
     assert subprocess.check_output(script, cwd=ROOT) == (ROOT / "rbmcli/__init__.pyi").read_bytes()
 
 
-def test_a_model_pickles():
-    model = rbmcli.store([[1, -1, 1, 1]])
-    assert (pickle.loads(pickle.dumps(model)).weights == model.weights).all()
+@pytest.mark.parametrize(
+    ("make", "keywords"),
+    [
+        ("store", {"rule": "hebb"}),
+        ("store", {"rule": "exponential"}),
+        ("train", {"hidden": 2, "updates": 2}),
+        ("train", {"hidden": [2, 2], "updates": 2}),
+    ],
+)
+def test_a_model_pickles(make, keywords):
+    rows = [[1, -1, 1, 1], [-1, 1, 1, -1]]
+    model = getattr(rbmcli, make)(rows, **keywords)
+    use = rbmcli.energy if make == "store" else rbmcli.transform
+    expected = use(model, rows)
+    assert (use(pickle.loads(pickle.dumps(model)), rows) == expected).all()
 
 
 def test_import_is_lazy_and_calls_are_silent():

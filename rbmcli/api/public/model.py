@@ -1,5 +1,6 @@
 """The model that users hold."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,10 @@ class Model:
 
     def __init__(self, _contents: CodedModel[Any], /) -> None:
         self._contents = _contents
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A fresh copy of the machine lacks what it has cached, which may not pickle."""
+        return Model, (replace(self._contents, machine=replace(self._contents.machine)),)
 
     def __repr__(self) -> str:
         return f"<rbmcli.Model: {self.kind} for {self._contents.coding.describe()}>"
