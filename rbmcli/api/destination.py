@@ -1,7 +1,8 @@
 """Where results go: to a file or a pipe in any format, or one JSON object a line."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 from rbmcli.api.means import probabilities, probability_headings
@@ -22,6 +23,10 @@ from rbmcli.options.values import is_csv_name
 from rbmcli.plots.output import draw_grid, require_matplotlib
 
 __all__ = ["Destination", "plain", "printable", "strict_json"]
+
+Batches = Iterable[Batch]
+Names = Sequence[str]
+Objects = Iterable[Mapping[str, Any]]
 
 
 @dataclass(frozen=True)
@@ -53,116 +58,91 @@ class Destination:
         if self._is("picture"):
             require_matplotlib()
 
-    def send_rows(
-        self, batches: Iterable[Batch], coding: Coding, kept_names: Sequence[str] = ()
-    ) -> None:
+    def send_rows(self, batches: Batches, coding: Coding, kept_names: Names = ()) -> None:
         # With a file or a format, JSON is meant for a report beside the rows.
         if self.as_json and self.output == "-" and not self.format:
-            for batch in batches:
-                states = decode_cells(batch.values, coding)
-                self.send_objects(({"state": state} for state in states), batch.kept, kept_names)
+            self._print(
+                batches, lambda b: _each("state", decode_cells(b.values, coding)), kept_names
+            )
             return
         with Writer(self.output, CodedRows(coding, kept_names, draw_grid), self.format) as writer:
             for batch in batches:
                 writer.write(batch.values, batch.names, batch.kept)
 
-    def send_numbers(
-        self, results: Iterable[tuple[Batch, Floats]], key: str, kept_names: Sequence[str]
-    ) -> None:
-        """One number a row."""
-        batches = (replace(batch, values=numbers) for batch, numbers in results)
-        self._send_values(batches, RowScores(), key, kept_names)
+    def send_values(self, batches: Batches, key: str, cells: Cells, kept_names: Names) -> None:
+        """Numbers for each row, which JSON has under the key."""
+        if self.as_json:
+            self._print(batches, lambda batch: _each(key, batch.values), kept_names)
+        else:
+            self._write(batches, lambda batch: batch.values, cells)
 
-    def send_vectors(
-        self,
-        batches: Iterable[Batch],
-        key: str,
-        headings: Sequence[str] | None,
-        kept_names: Sequence[str],
-    ) -> None:
-        """Several numbers a row."""
-        self._send_values(batches, Cells(headings, kept_names), key, kept_names)
+    def send_scores(self, scores: Iterable[tuple[Batch, Floats]], key: str, kept: Names) -> None:
+        batches = (replace(batch, values=numbers) for batch, numbers in scores)
+        self.send_values(batches, key, RowScores(), kept)
 
-    def send_probabilities(
-        self, means: Iterable[Batch], coding: Coding, kept_names: Sequence[str]
-    ) -> None:
+    def send_probabilities(self, means: Batches, coding: Coding, kept_names: Names) -> None:
         if self._is("picture"):
             self.send_rows(means, coding, kept_names)
         else:
-            batches, headings = probabilities(means, coding), probability_headings(coding)
-            self.send_vectors(batches, "probabilities", headings, kept_names)
+            cells = Cells(probability_headings(coding), kept_names)
+            self.send_values(probabilities(means, coding), "probabilities", cells, kept_names)
 
-    def send_labels(
-        self,
-        posteriors: Iterable[Batch],
-        classes: Sequence[str],
-        kept_names: Sequence[str],
-        in_full: bool,
-    ) -> None:
+    def send_labels(self, posteriors: Batches, classes: Names, kept: Names, in_full: bool) -> None:
         """Each row's most probable class or, `in_full`, the probability of every class."""
         if self.as_json:
-            for batch in posteriors:
-                objects = (_label_object(row, classes, in_full) for row in batch.values)
-                self.send_objects(objects, batch.kept, kept_names)
+            label = partial(_label_object, classes=classes, in_full=in_full)
+            self._print(posteriors, lambda batch: map(label, batch.values), kept)
         elif in_full:
-            self.send_vectors(posteriors, "probabilities", classes, kept_names)
+            self._write(posteriors, lambda batch: batch.values, Cells(classes, kept))
         else:
             labels = label_cells(classes)
-            self._write(((labels[b.values.argmax(axis=1)], b.kept) for b in posteriors), Cells())
+            self._write(posteriors, lambda batch: labels[batch.values.argmax(axis=1)], Cells())
 
-    def send_filled(self, filled: Iterable[Batch], source: IncompleteTable) -> None:
+    def send_filled(self, filled: Batches, source: IncompleteTable) -> None:
         """The source as it came, with the values of `filled` in its missing cells."""
         table, kept_names = source.table, source.kept_names
         if self.as_json:
-            for batch in filled:
-                objects = ({"state": row} for row in source.values(batch))
-                self.send_objects(objects, batch.kept, kept_names)
+            self._print(filled, lambda batch: _each("state", source.values(batch)), kept_names)
         elif table.glyphs or table.alphabet or self._is("text", "folder", "picture"):
             self.send_rows(filled, source.coding, kept_names)
         else:
             spell = source.numbers if self._is("array") else source.texts
-            self._write(((spell(b), b.kept) for b in filled), Cells(table.header, kept_names))
+            self._write(filled, spell, Cells(table.header, kept_names))
 
-    def send_records(
-        self, parts: Iterable[Records], keys: Sequence[str], kept_names: Sequence[str] = ()
-    ) -> None:
+    def send_records(self, parts: Iterable[Records], keys: Names, kept_names: Names = ()) -> None:
         """Fields of mixed types, which only CSV and JSON can hold."""
         if self.as_json:
-            for part in parts:
-                rows = zip(*(column.tolist() for column in part.columns), strict=True)
-                objects = (dict(zip(keys, row, strict=True)) for row in rows)
-                self.send_objects(objects, part.kept, kept_names)
+            self._print(parts, partial(_record_objects, keys=keys), kept_names)
         else:
-            self._write(((p.columns, p.kept) for p in parts), RecordCells(keys, kept_names))
+            self._write(parts, lambda part: part.columns, RecordCells(keys, kept_names))
 
-    def send_objects(
-        self,
-        objects: Iterable[Mapping[str, Any]],
-        kept: Kept | None = None,
-        kept_names: Sequence[str] = (),
-    ) -> None:
+    def send_objects(self, objects: Objects, kept: Kept | None = None, names: Names = ()) -> None:
         """An object a line. Kept cells go under one key, so that no column can hide a result."""
         if kept:
-            named = (dict(zip(kept_names, cells, strict=True)) for cells in kept)
+            named = (dict(zip(names, cells, strict=True)) for cells in kept)
             objects = ({**item, "kept": cells} for item, cells in zip(objects, named, strict=True))
         print("".join(strict_json(item) + "\n" for item in objects), end="", flush=True)
 
     def _is(self, *kinds: str) -> bool:
         return output_format(self.output, self.format) in formats_of(*kinds)
 
-    def _send_values(
-        self, batches: Iterable[Batch], cells: Cells, key: str, kept_names: Sequence[str]
-    ) -> None:
-        if self.as_json:
-            for batch in batches:
-                self.send_objects(({key: value} for value in batch.values), batch.kept, kept_names)
-        else:
-            self._write(((batch.values, batch.kept) for batch in batches), cells)
+    def _print(self, parts: Iterable[Any], objects: Callable[[Any], Objects], kept: Names) -> None:
+        for part in parts:
+            self.send_objects(objects(part), part.kept, kept)
 
-    def _write(self, parts: Iterable[tuple[Any, Kept | None]], cells: Cells) -> None:
+    def _write(self, parts: Iterable[Any], values: Callable[[Any], Any], cells: Cells) -> None:
         with Writer(self.output, cells, self.format) as writer:
-            for values, kept in parts:
-                writer.write(values, kept=kept)
+            for part in parts:
+                writer.write(values(part), kept=part.kept)
+
+
+def _each(key: str, values: Iterable[Any]) -> Objects:
+    return ({key: value} for value in values)
+
+
+def _record_objects(part: Records, keys: Names) -> Objects:
+    rows = zip(*(column.tolist() for column in part.columns), strict=True)
+    return (dict(zip(keys, row, strict=True)) for row in rows)
 
 
 def _label_object(posterior: Floats, classes: Sequence[str], in_full: bool) -> dict[str, Any]:

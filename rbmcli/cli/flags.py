@@ -46,7 +46,8 @@ class _Parsed(click.ParamType[Any]):
 
 class _Flag(click.Option):
     def __init__(self, option: Option) -> None:
-        kind, name, unset = option.type, str(option), option.unset
+        kind, name = option.type, str(option)
+        unset = option.unset if option.default is None and not option.required else ""
         self._extra = {"range": kind.limits} if kind.limits else {}
         if option.terse:
             self._extra["default"] = str(option.default)
@@ -76,6 +77,9 @@ class _Flag(click.Option):
 
     def get_help_extra(self, ctx: click.Context) -> Any:
         return {**super().get_help_extra(ctx), **self._extra}
+
+
+_flag = functools.cache(_Flag)  # Commands share most of their flags.
 
 
 def argument(name: str, **details: Any) -> click.Argument:
@@ -120,8 +124,8 @@ def command(*declared: Option | click.Argument) -> Callable[[Body], click.Comman
             except UsageError as error:
                 raise click.UsageError(str(error)) from None
 
-        params = (_Flag(each) if isinstance(each, Option) else each for each in declared)
-        name = body.__name__.rstrip("_")
+        params = (_flag(each) if isinstance(each, Option) else each for each in declared)
+        name = body.__name__.rstrip("_")  # as in import_
         return click.Command(name, callback=run, params=[*params], help=_help(body))
 
     return decorate

@@ -15,20 +15,20 @@ from rbmcli.cli.commands import HOPFIELD_COMMANDS, RBM_COMMANDS, Tasks
 
 
 class Program(click.Group):
-    """Loads a subcommand only when it is named, and ends every failure without a traceback."""
+    """Loads its subcommands only when one is named, and ends every failure without a traceback."""
 
     def __init__(self, *args: Any, tasks: Tasks, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.tasks = tasks
-        self.locations = {name: task[name][0] for task in tasks.values() for name in task}
+        self.names = [name for task in tasks.values() for name in task]
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return list(self.locations)
+        return self.names
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if cmd_name not in self.locations:
+        if cmd_name not in self.names:
             return None
-        module = vars(importlib.import_module(f"rbmcli.cli.{self.locations[cmd_name]}"))
+        module = vars(importlib.import_module(f"rbmcli.cli.{self.name}"))
         command: click.Command = module.get(cmd_name) or module[f"{cmd_name}_"]
         return command
 
@@ -36,7 +36,7 @@ class Program(click.Group):
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
         name = args[0]
-        if name not in self.locations and not name.startswith("-") and not ctx.resilient_parsing:
+        if name not in self.names and not name.startswith("-") and not ctx.resilient_parsing:
             ctx.fail(f"No such command {name!r}. {self._suggestion(name)}")
         return super().resolve_command(ctx, args)
 
@@ -46,17 +46,17 @@ class Program(click.Group):
         if name in ("help", "version"):
             return f"Did you mean '{self.name} --{name}'?"
         for other in (rbm, hopfield):
-            if name in other.locations:
+            if name in other.names:
                 return f"Did you mean '{other.name} {name}'?"
-        if close := get_close_matches(name.lower(), self.locations, n=1):
+        if close := get_close_matches(name.lower(), self.names, n=1):
             return f"Did you mean '{self.name} {close[0]}'?"
         return f"'{self.name} --help' lists them."
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        width = max(map(len, self.locations))
+        width = max(map(len, self.names))
         for title, task in self.tasks.items():
             with formatter.section(title):
-                formatter.write_dl([(name.ljust(width), text) for name, (_, text) in task.items()])
+                formatter.write_dl([(name.ljust(width), text) for name, text in task.items()])
 
     def invoke(self, ctx: click.Context) -> None:
         # BLAS threads would fight the kernels for cores, and change how results round.

@@ -8,10 +8,10 @@ from rbmcli import api
 from rbmcli.cli.flags import chart, command, data
 from rbmcli.cli.reports import print_report
 from rbmcli.options import sampling
-from rbmcli.options.analysis import SHOWN_ROWS
 from rbmcli.options.common import MPI, QUIET, SEED, THREADS
 from rbmcli.options.output import FORCE, JSON, PICTURE, ROWS
 from rbmcli.options.reading import READING
+from rbmcli.options.tools import SHOWN_ROWS
 
 _METHOD = (*sampling.METROPOLIS, sampling.TEMPERATURE)
 _RUN = (*sampling.PLAN, sampling.START, sampling.DIAGNOSE, sampling.TRACE)

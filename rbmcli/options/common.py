@@ -14,4 +14,4 @@ RBM_MODEL, HOPFIELD_MODEL = (
 
 
 def time_limit(help: str) -> Option:
-    return Option("time_limit", POSITIVE, help, unset="none", metavar="SECONDS")
+    return Option("time_limit", POSITIVE, help, metavar="SECONDS")

@@ -11,7 +11,7 @@ READING = (
         unset="all",
         metavar="LIST",
     ),
-    IGNORE := Option("ignore", TEXT, "Leave these columns out.", unset="none", metavar="LIST"),
+    IGNORE := Option("ignore", TEXT, "Leave these columns out.", metavar="LIST"),
     MISSING := Option(
         "missing", CELL, "Another value that means unknown.", unset="only empty, ?, NA and the like"
     ),
@@ -25,11 +25,7 @@ READING = (
     SHAPE := Option("shape", IMAGE_SHAPE, "Rows are such images.", unset="the data's own"),
     FROM := Option("format", TEXT, "Input format.", unset="by content", metavar="FORMAT"),
 )
-KEEP = Option("keep", TEXT, "Append these columns to each result.", unset="none", metavar="LIST")
+KEEP = Option("keep", TEXT, "Append these columns to each result.", metavar="LIST")
 LABELS = Option(
-    "labels",
-    DATA,
-    "Each row's class: a column, FILE or FILE:NAME.",
-    unset="none",
-    metavar="COLUMN|FILE",
+    "labels", DATA, "Each row's class: a column, FILE or FILE:NAME.", metavar="COLUMN|FILE"
 )

@@ -28,11 +28,9 @@ PLAN = (
     THIN := Option("thin", COUNT, "Sweeps between a chain's samples.", 10),
 )
 START = Option("start", DATA, "Start the chains at these rows, in turn.", unset="random")
-GIVEN = Option(
-    "given", ASSIGNMENTS, "Hold a column at a value, such as label=7. Repeatable.", unset="none"
-)
+GIVEN = Option("given", ASSIGNMENTS, "Hold a column at a value, such as label=7. Repeatable.")
 DIAGNOSE = switch("diagnose", "Report how well the chains mixed.")
-TRACE = Option("trace", FILE, "Save the chains' traces, for ArviZ.", unset="none")
+TRACE = Option("trace", FILE, "Save the chains' traces, for ArviZ.")
 
 ANNEALING = (
     Option("samples", COUNT, "How many distinct states to print.", 1, short="-n"),

@@ -93,7 +93,6 @@ VALID_LABELS = Option(
     "valid_labels",
     DATA,
     "Their labels, if --labels is a file.",
-    unset="none",
     metavar="FILE",
     needs=("--valid", "--labels"),
 )
@@ -113,11 +112,7 @@ TYPING = (
         metavar="TYPES",
     ),
     BINARIZE := Option(
-        "binarize",
-        NON_NEGATIVE,
-        "Numbers above this are 1, others 0.",
-        unset="none",
-        metavar="THRESHOLD",
+        "binarize", NON_NEGATIVE, "Numbers above this are 1, others 0.", metavar="THRESHOLD"
     ),
 )
 

@@ -39,6 +39,11 @@ def test_every_option_is_explained_and_gives_its_default(path):
 
 
 @pytest.mark.parametrize("path", CONTEXTS)
+def test_a_command_is_the_one_that_its_name_asks_for(path):
+    assert CONTEXTS[path].command.name == path.split()[-1]
+
+
+@pytest.mark.parametrize("path", CONTEXTS)
 def test_every_command_has_an_example_that_parses(run, path):
     lines = run(f"{path} --help").stdout.splitlines()
     examples = [line.split(": ", 1)[1] for line in lines if line.startswith("  Example: ")]
@@ -97,7 +102,7 @@ from click.shell_completion import ShellComplete
 from rbmcli.cli.main import hopfield, rbm
 for program in rbm, hopfield:
     program.main(["--help"], standalone_mode=False)
-    for name in program.locations:
+    for name in program.names:
         program.main([name, "--help"], standalone_mode=False)
         ShellComplete(program, {}, "", "").get_completions([name], "-")
 sys.exit("numpy" in sys.modules)

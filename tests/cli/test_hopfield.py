@@ -9,7 +9,7 @@ import h5py
 import numpy as np
 import pytest
 
-from rbmcli.cli.hopfield.memory import store
+from rbmcli.cli.hopfield import store
 from rbmcli.models.memory.rules import RULES
 from tests import reference_hopfield as reference
 

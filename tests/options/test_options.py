@@ -5,9 +5,10 @@ import pytest
 
 from rbmcli import options
 from rbmcli.backends.cpu.ising.proposals import KINDS
+from rbmcli.io.exchange.rbm import NAMES
 from rbmcli.io.writers import FORMATS, formats_of
 from rbmcli.models.memory.rules import RULES
-from rbmcli.options import UsageError, check_rules, memory, output, sampling, training
+from rbmcli.options import UsageError, check_rules, memory, output, sampling, tools, training
 from rbmcli.training.schedule import DECAYS
 from rbmcli.training.trainers import TRAINERS
 
@@ -19,6 +20,7 @@ from rbmcli.training.trainers import TRAINERS
         (training.DECAY, DECAYS),
         (sampling.PROPOSAL, KINDS),
         (memory.RULE, RULES),
+        (tools.FROM_RBM, NAMES),
         (output.TO, FORMATS),
         (output.TO_TABLE, formats_of("table", "array")),
         (output.TO_PICTURE, formats_of("picture")),

@@ -9,7 +9,6 @@ from typing import Any
 import numpy as np
 
 from rbmcli.api.destination import Destination
-from rbmcli.core.errors import RbmError
 from rbmcli.core.progress import task
 from rbmcli.core.seeds import resolve_seed
 from rbmcli.io.writers import Writer
@@ -57,8 +56,6 @@ def capacity(
     seed: int | None = None,
 ) -> list[Retrieval]:
     """The experiment at each value of `vary`. No point depends on which others are asked for."""
-    if vary not in _DEFAULT_VALUES:
-        raise RbmError(f"vary must be one of {', '.join(_DEFAULT_VALUES)}, not {vary!r}.")
     chosen = _DEFAULT_VALUES[vary] if values is None else values
     settings = [replace(experiment, **{vary: value}) for value in chosen]  # type: ignore[arg-type]
     seed = resolve_seed(seed)

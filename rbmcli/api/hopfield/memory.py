@@ -100,7 +100,7 @@ def energy(model: ModelSource, data: Source, destination: Destination, **reading
                 records = map(memory.energy_record, energies.tolist())
                 destination.send_objects(records, batch.kept, states.kept_names)
         else:
-            destination.send_numbers(memory.energies(states), "energy", states.kept_names)
+            destination.send_scores(memory.energies(states), "energy", states.kept_names)
 
 
 def anneal(

@@ -1,6 +1,6 @@
 """The destination of a public function: arrays, in place of a file or a pipe."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -46,5 +46,5 @@ class Collector(Destination):
             rows = np.where(words, rows, numbers) if words.any() else numbers
         self.parts.append(rows)
 
-    def _write(self, parts: Iterable[tuple[Any, Any]], cells: Any) -> None:
-        self.parts.extend(values for values, _ in parts)
+    def _write(self, parts: Iterable[Any], values: Callable[[Any], Any], cells: Any) -> None:
+        self.parts.extend(map(values, parts))

@@ -21,9 +21,9 @@ from rbmcli.options import inference as rows
 from rbmcli.options import sampling as draws
 from rbmcli.options import training as runs
 from rbmcli.options.common import SEED, THREADS
-from rbmcli.options.exchange import FROM_PROBLEM, MAXIMIZE
 from rbmcli.options.memory import DYNAMICS, RULE, RULE_PARAMETERS, THRESHOLDS
 from rbmcli.options.reading import LABELS
+from rbmcli.options.tools import FROM_PROBLEM, MAXIMIZE
 
 
 def _applied(

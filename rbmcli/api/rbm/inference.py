@@ -13,6 +13,7 @@ from rbmcli.core.log_z import Effort
 from rbmcli.data.rows import Batch, counted
 from rbmcli.io.files import display_name
 from rbmcli.io.reading import ReadOptions, Source, stream_rows
+from rbmcli.io.writers.cells import Cells
 from rbmcli.io.writers.filling import open_incomplete
 from rbmcli.models.rbm.inference.gaps import Averaging
 from rbmcli.models.rbm.layered import LayeredModel
@@ -27,7 +28,7 @@ def score(
     loaded = open_model(model, LayeredModel)
     with stream_rows(data, gather(ReadOptions, values), coding=loaded.coding) as rows:
         key, results = loaded.score(rows, gather(Effort, values), free_energy=free_energy)
-        destination.send_numbers(results, key, rows.kept_names)
+        destination.send_scores(results, key, rows.kept_names)
 
 
 def transform(
@@ -39,7 +40,7 @@ def transform(
     with stream_rows(data, gather(ReadOptions, values), coding=coding, allow_missing=True) as rows:
         means = _answers(machine.reconstruction if reconstruct else machine.features, rows)
         if not reconstruct:
-            destination.send_vectors(means, "hidden", None, rows.kept_names)
+            destination.send_values(means, "hidden", Cells(None, rows.kept_names), rows.kept_names)
         elif values.get("probabilities"):
             destination.send_probabilities(means, coding, rows.kept_names)
         else:

@@ -113,13 +113,10 @@ def _mutations(
 
 
 def couplings(model: str, min_separation: int, seed: int | None, **values: Any) -> None:
-    destination, loaded = Destination.of_records(values, model), load_model(model, RbmModel)
-    destination.send_records(_pairs(loaded, min_separation, resolve_seed(seed)), COUPLING_KEYS)
-
-
-def _pairs(model: RbmModel, min_separation: int, seed: int) -> Iterator[Records]:
     """Pairs of columns at least so far apart, the most strongly coupled first."""
-    spelling = _Spelling.of(model, fewest=2)
+    destination, loaded = Destination.of_records(values, model), load_model(model, RbmModel)
+    seed = resolve_seed(seed)
+    spelling = _Spelling.of(loaded, fewest=2)
     numbers = np.sort(spelling.numbers)
     i, j = np.nonzero(numbers - numbers[:, None] >= min_separation)
     if not len(i):
@@ -127,12 +124,13 @@ def _pairs(model: RbmModel, min_separation: int, seed: int) -> Iterator[Records]
             f"No two columns are {min_separation} apart. "
             f"Give a --min-separation of {np.ptp(numbers)} or less."
         )
-    scores, signed = _scores(model, spelling, seed)
+    scores, signed = _scores(loaded, spelling, seed)
     sites = np.argsort(spelling.numbers)
     score = scores[sites[i], sites[j]]
     order = np.argsort(-abs(score) if signed else -score, kind="stable")
-    for part in np.array_split(order, len(order) // _RECORDS_AT_ONCE + 1):
-        yield Records((numbers[i[part]], numbers[j[part]], score[part]))
+    parts = np.array_split(order, len(order) // _RECORDS_AT_ONCE + 1)
+    records = (Records((numbers[i[part]], numbers[j[part]], score[part])) for part in parts)
+    destination.send_records(records, COUPLING_KEYS)
 
 
 def _scores(model: RbmModel, spelling: _Spelling, seed: int) -> tuple[Floats, bool]:
