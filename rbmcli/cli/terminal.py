@@ -1,9 +1,9 @@
 """Standard error: notes, warnings and progress bars."""
 
+import os
 import shlex
 import sys
 from contextlib import AbstractContextManager
-from pathlib import Path
 from typing import Any
 
 from rbmcli import api
@@ -43,6 +43,6 @@ def announce_default(model: str) -> str:
 
 def command_line() -> str:
     """What was typed, for a model's history."""
-    program = Path(sys.argv[0]).name
+    program = os.path.basename(sys.argv[0])  # noqa: PTH119 (pathlib would slow help)
     # Under `python -m rbmcli`, the first argument names the program.
     return shlex.join(sys.argv[1:] if program == "__main__.py" else [program, *sys.argv[1:]])

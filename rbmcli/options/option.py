@@ -15,7 +15,7 @@ def flag(keyword: str) -> str:
     return _IRREGULAR_FLAGS.get(keyword, "--" + keyword.replace("_", "-"))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Option:
     """As text it is its flag, for messages."""
 

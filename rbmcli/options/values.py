@@ -5,7 +5,6 @@ import math
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import PurePath
 from typing import Any, Literal
 
 from rbmcli.core.errors import RbmError
@@ -15,7 +14,7 @@ class UsageError(RbmError):
     """Options that are wrong in themselves or together. A command exits with status 2."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class ValueType:
     parse: Callable[[str], Any]
     annotation: Any  # of a keyword
@@ -112,6 +111,8 @@ def _number_or_file(text: str) -> float | str:
 
 
 def is_csv_name(name: str) -> bool:
+    from pathlib import PurePath  # Help does not wait for it.
+
     return PurePath(name).suffix.lower() in ("", ".csv", ".txt")
 
 
