@@ -4,7 +4,8 @@ Only the names in `__all__` are public. The modules below may change in any rele
 Their types are in __init__.pyi, which `make reference` writes.
 """
 
-__version__ = "0.1.0"
+from rbmcli.core.version import __version__
+
 __all__ = [
     "Model",
     "RbmError",

@@ -4,10 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from rbmcli import __version__
 from rbmcli.core.arrays import Array, nested, section
 from rbmcli.core.errors import RbmError
 from rbmcli.core.stored import require_type
+from rbmcli.core.version import __version__
 from rbmcli.data.coding import Coding
 from rbmcli.io.files import display_name
 from rbmcli.io.model_file import ModelFile, read_model_file, write_model_file

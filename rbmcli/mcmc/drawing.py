@@ -15,6 +15,7 @@ from rbmcli.core.progress import Task, task
 from rbmcli.core.workers import steps_per_call
 from rbmcli.mcmc.chains import Sampler
 from rbmcli.mcmc.sharding import GRAIN, Sharded
+from rbmcli.options.sampling import CHAINS
 
 # Independent chains run this many at a time, which bounds the memory for any number of samples.
 CHAINS_AT_ONCE = 1024
@@ -63,7 +64,7 @@ class Drawing:
         self.watched, self.trace_sweeps = min(watched, plan.chains), trace_sweeps
         if len(plan.sample_sweeps) > 1:  # Then all the chains are held at once.
             size = plan.chains * sampler.replicas * (8 * width + 16) // group().size
-            require_memory(size, f"{plan.chains:,} chains", "Lower --chains.")
+            require_memory(size, f"{plan.chains:,} chains", f"Lower {CHAINS}.")
         self.counts: Counts = {}
         self._traces: list[Floats] = []
 

@@ -6,6 +6,7 @@ from rbmcli.backends import cpu
 from rbmcli.core.arrays import Floats, Integers
 from rbmcli.core.errors import RbmError
 from rbmcli.core.progress import task
+from rbmcli.options.inference import METHOD
 from rbmcli.units.rbm import RBM
 
 # In states × units of the other layer: a second or two, and an hour or so.
@@ -40,7 +41,7 @@ def exact_log_z(rbm: RBM) -> float:
     if enumeration_size(rbm) > LIMIT:
         raise RbmError(
             "The model is too large to enumerate: even its smaller layer has at least "
-            f"2^{int(np.log2(min(state_count(rbm), 2**60)))} states. Use --method ais."
+            f"2^{int(np.log2(min(state_count(rbm), 2**60)))} states. Use {METHOD} ais."
         )
     if not rbm.is_binary:
         return _typed_log_z(rbm)

@@ -19,6 +19,8 @@ from rbmcli.core.workers import share_each
 from rbmcli.data.rows import Rows
 from rbmcli.mcmc.chains import Sampler, first_rows
 from rbmcli.mcmc.exchange import Exchange
+from rbmcli.options.sampling import SAMPLER
+from rbmcli.options.training import METHOD
 from rbmcli.units.rbm import RBM
 
 CLIMBING_SWEEPS = 50
@@ -97,8 +99,8 @@ def trajectory(
 def held_ladder(rbm: RBM) -> list[Backend]:
     if not rbm.ladder or rbm.base_bias is None:
         raise RbmError(
-            "--sampler ptt needs a model trained with --method ptt, at temperature 1. "
-            "Use --sampler pt."
+            f"{SAMPLER} ptt needs a model trained with {METHOD} ptt, at temperature 1. "
+            f"Use {SAMPLER} pt."
         )
     return [hold(replace(rung, base_bias=rbm.base_bias)) for rung in (*rbm.ladder, rbm)]
 

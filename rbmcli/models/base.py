@@ -9,6 +9,7 @@ from rbmcli.core.arrays import Array
 from rbmcli.core.errors import RbmError
 from rbmcli.core.log_z import Effort, LogZ
 from rbmcli.data.coding import Coding
+from rbmcli.options.inference import MAX_STEPS, METHOD
 
 log = logging.getLogger(__name__)
 
@@ -78,11 +79,11 @@ class CodedModel(ABC, Generic[Machine]):
 
 
 def warn_of_doubt(log_z: LogZ, effort: Effort) -> None:
-    longer = f"--max-steps {10 * (log_z.steps or 0)}"
+    longer = f"{MAX_STEPS} {10 * (log_z.steps or 0)}"
     if not log_z.reliable:
         log.warning(
             "log Z is not reliable: %s, so likelihoods may be too high. "
-            "Try %s, or --method exact if the network, or one layer, has under 30 units.",
+            f"Try %s, or {METHOD} exact if the network, or one layer, has under 30 units.",
             *(log_z.doubt, longer),
         )
     elif log_z.stderr > effort.precision:

@@ -17,6 +17,7 @@ from rbmcli.mcmc.diagnostics import (
     split_r_hat,
     summarise,
 )
+from rbmcli.options.sampling import SAMPLER, STEPS
 
 __all__ = ["UNITS", "Trace", "diagnosis", "warn_if_unmixed"]
 
@@ -25,7 +26,7 @@ log = logging.getLogger(__name__)
 HIGHEST_R_HAT = 1.05
 GROSS_R_HAT = 1.3
 LOWEST_ESS = 100
-REMEDY = "Try more --steps, or --sampler pt."
+REMEDY = f"Try more {STEPS}, or {SAMPLER} pt."
 UNITS = {
     "draws": "a chain",
     "r_hat": "at worst",

@@ -15,7 +15,8 @@ from rbmcli.data.rows import Batch, Rows
 from rbmcli.mcmc.chains import Method, Sampler
 from rbmcli.mcmc.diagnostics import FEWEST_DRAWS, Trace
 from rbmcli.mcmc.drawing import Drawing, Plan
-from rbmcli.models.diagnosis import diagnosis, warn_if_unmixed
+from rbmcli.models.diagnosis import REMEDY, diagnosis, warn_if_unmixed
+from rbmcli.options.sampling import STEPS
 
 log = logging.getLogger(__name__)
 
@@ -49,14 +50,14 @@ class Samples:
         energy: Callable[[Floats], Floats],
     ) -> None:
         plan, traced = request.plan, request.traced
-        self._remedy = "Try more --steps" + ("." if sampler.replicas > 1 else ", or --sampler pt.")
+        self._remedy = f"Try more {STEPS}." if sampler.replicas > 1 else REMEDY
         self.coding, self._energy, self._traced = coding, energy, traced
         room = (_FULL_VALUES if traced else _QUICK_VALUES) // coding.units
         draws = min(_FULL_DRAWS if traced else _QUICK_DRAWS, max(room // 16, FEWEST_DRAWS))
         sweeps = plan.trace_sweeps(draws)
         if traced and len(sweeps) < FEWEST_DRAWS:
             raise RbmError(
-                f"The run is too short to trace. Give --steps {2 * FEWEST_DRAWS} or more."
+                f"The run is too short to trace. Give {STEPS} {2 * FEWEST_DRAWS} or more."
             )
         chains = max(room // len(sweeps), 2)
         self._drawing = Drawing(
@@ -101,4 +102,6 @@ class Samples:
                 *(len(rates) + 1, rates.min(), rates.max(), trips),
             )
             if trips < self._drawing.plan.chains:
-                log.warning("Chains averaged under one round trip of the ladder. Try more --steps.")
+                log.warning(
+                    f"Chains averaged under one round trip of the ladder. Try more {STEPS}."
+                )

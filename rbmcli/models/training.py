@@ -7,6 +7,7 @@ from typing import Any, Generic, TypeVar
 
 from rbmcli.core.errors import RbmError
 from rbmcli.models.base import CodedModel
+from rbmcli.options.output import FORCE
 from rbmcli.training.loop import Saving
 from rbmcli.training.resuming import reading_run
 from rbmcli.training.settings import Given
@@ -28,7 +29,7 @@ class Training(ABC, Generic[Data, Trained]):
         if not previous.training:
             raise RbmError(
                 f"That model is {previous.noun} that holds no training run, so it cannot be "
-                "resumed. Start anew with --force."
+                f"resumed. Start anew with {FORCE}."
             )
         with reading_run():
             self.command = previous.history["command"]

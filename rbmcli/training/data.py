@@ -7,6 +7,7 @@ from rbmcli.core.arrays import Floats
 from rbmcli.core.errors import RbmError
 from rbmcli.data.coding import Coding
 from rbmcli.data.rows import Rows
+from rbmcli.options.training import VALID_SHARE
 from rbmcli.training.batches import Weighted
 from rbmcli.units.layer import Layer
 
@@ -38,5 +39,5 @@ def _held_out_count(share: float | None, rows: int) -> int:
         return min(round(HELD_OUT_SHARE * rows), MOST_HELD_OUT) * (rows >= FEWEST_ROWS_TO_SPLIT)
     count = math.ceil(share * rows * (1 - 1e-12))  # 0.07 * 100 is just above 7.
     if count >= rows:
-        raise RbmError(f"--valid-share {share} leaves none of the {rows} rows to train on.")
+        raise RbmError(f"{VALID_SHARE} {share} leaves none of the {rows} rows to train on.")
     return count

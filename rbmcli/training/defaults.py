@@ -4,11 +4,11 @@ import math
 from dataclasses import fields
 from typing import Any
 
+from rbmcli.options.training import DECAY, LABEL_WEIGHT, METHOD, SPARSITY_COST
 from rbmcli.training.settings import Given, Settings
 from rbmcli.training.trainers import TRAINERS
 from rbmcli.units.layer import Layer
 
-LABEL_WEIGHT = 20.0
 STEADY_VARIANCE = 6.0
 
 
@@ -16,7 +16,7 @@ def settle(
     given: Given, seed: int, rows: int, layer: Layer, labelled: bool = False, variance: float = 0.0
 ) -> Settings:
     """`rows` counts the rows that are trained on, and `variance` is their largest."""
-    method = given.get("method", "pcd")
+    method = given.get("method", METHOD.default)
     usual = TRAINERS[method].defaults
     optimizer = given.get("optimizer", "adam" if layer.precisions.any() else usual.optimizer)
     hidden = given.get("hidden") or TRAINERS[method].hidden_units(rows, layer.size)
@@ -34,12 +34,12 @@ def settle(
         "optimizer": optimizer,
         "learning_rate": float(f"{rate:.2g}"),
         "momentum": usual.adam_momentum if optimizer == "adam" else 0.0,
-        "decay": "quadratic",
-        "sparsity_cost": 1.0,
+        "decay": DECAY.default,
+        "sparsity_cost": SPARSITY_COST.default,
         "updates": usual.updates or min(max(5000, 1000 * rows // batch_size), 20_000),
     }
     chosen = {field.name: given[field.name] for field in fields(Settings) if field.name in given}
-    label_weight = labelled * given.get("label_weight", LABEL_WEIGHT)
+    label_weight = labelled * given.get("label_weight", LABEL_WEIGHT.default)
     settled = {"seed": seed, "batch_size": batch_size, "label_weight": label_weight}
     return Settings(**defaults | chosen | settled).with_length(given, rows)
 

@@ -8,6 +8,8 @@ import numpy as np
 
 from rbmcli.core.arrays import Array
 from rbmcli.core.errors import RbmError
+from rbmcli.options import flag
+from rbmcli.options.output import FORCE
 from rbmcli.training.settings import Given
 
 # Runs were once saved with each layer padded to a multiple of this, and weights' moments flat.
@@ -22,7 +24,7 @@ def reading_run() -> Iterator[None]:
         yield
     except (LookupError, TypeError, ValueError) as error:
         raise RbmError(
-            f"The run to resume is malformed ({error}). Start anew with --force."
+            f"The run to resume is malformed ({error}). Start anew with {FORCE}."
         ) from error
 
 
@@ -30,7 +32,7 @@ def require_same_data(found: object, stored: object) -> None:
     if found != stored:
         raise RbmError(
             "The run to resume was trained on other data. Give the same data, with the same "
-            "options for its rows, or start anew with --force."
+            f"options for its rows, or start anew with {FORCE}."
         )
 
 
@@ -39,8 +41,8 @@ def refuse_changes(given: Given, stored: dict[str, Any], changeable: Collection[
         if name not in changeable and value != stored.get(name):
             shown = ",".join(map(str, value)) if isinstance(value, list) else value
             raise RbmError(
-                f"The run to resume did not have --{name.replace('_', '-')} {shown}. "
-                "Leave it out, or use --force to start anew."
+                f"The run to resume did not have {flag(name)} {shown}. "
+                f"Leave it out, or use {FORCE} to start anew."
             )
 
 

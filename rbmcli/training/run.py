@@ -16,6 +16,8 @@ from rbmcli.core.group import group
 from rbmcli.core.limits import require_memory, require_weights
 from rbmcli.core.seeds import generator, stream_key
 from rbmcli.core.workers import steps_per_call
+from rbmcli.options.common import MPI
+from rbmcli.options.training import BATCH_SIZE, CHAINS, HIDDEN, LEARNING_RATE, METHOD
 from rbmcli.training import validation
 from rbmcli.training.batches import Batches, Weighted
 from rbmcli.training.curve import Curve, Point
@@ -114,7 +116,7 @@ class RbmRun(Run):
 
     def _diverged(self, sign: str) -> Diverged:
         lower = float(f"{self.settings.learning_rate / 10:.2g}")
-        return Diverged(f"Training diverged: {sign}. Try --learning-rate {lower:g} or lower.")
+        return Diverged(f"Training diverged: {sign}. Try {LEARNING_RATE} {lower:g} or lower.")
 
     def result(self) -> RBM:
         return self.curve.best[1] if self.curve.best else self.trainer.rbm()
@@ -174,17 +176,17 @@ def _require_shardable(settings: Settings) -> None:
     ranks = group().size
     if ranks > 1 and not TRAINERS[settings.method].is_plain:
         plain = " or ".join(name for name, kind in TRAINERS.items() if kind.is_plain)
-        raise RbmError(f"--mpi trains by {plain} only. Change --method, or run one process.")
+        raise RbmError(f"{MPI} trains by {plain} only. Change {METHOD}, or run one process.")
     if ranks > min(settings.batch_size, settings.chains):
-        raise RbmError(f"{ranks} ranks need a --batch-size and --chains of at least {ranks}.")
+        raise RbmError(f"{ranks} ranks need a {BATCH_SIZE} and {CHAINS} of at least {ranks}.")
 
 
 def _require_room(settings: Settings, units: int) -> None:
-    require_weights(units, settings.hidden, 32, "Lower --hidden.")
+    require_weights(units, settings.hidden, 32, f"Lower {HIDDEN}.")
     chains = TRAINERS[settings.method].replicas * settings.chains
     rows = (settings.batch_size + chains) // group().size
     require_memory(
         4 * rows * (units + 2 * settings.hidden) + 16 * units * settings.hidden,
         f"Training {settings.hidden:,} hidden units on {rows:,} rows and chains at once",
-        "Lower --chains, --batch-size or --hidden.",
+        f"Lower {CHAINS}, {BATCH_SIZE} or {HIDDEN}.",
     )

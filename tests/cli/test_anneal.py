@@ -18,6 +18,7 @@ def square(run):
 
 
 def test_prints_a_row_and_reports_the_objective(run, square):
+    run("hopfield anneal")  # A first run would also say that it compiles.
     result = run("hopfield anneal --seed 1")
     assert result.stdout in ("1,-1,1,-1\n", "-1,1,-1,1\n")
     assert result.stderr == "cut 4 (energy -4), reached by 128 of 128 chains of 1000 sweeps\n"

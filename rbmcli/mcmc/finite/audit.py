@@ -18,6 +18,7 @@ from rbmcli.mcmc.finite import sampler_matrices as exact
 from rbmcli.mcmc.finite.markov import analyse
 from rbmcli.mcmc.finite.states import all_states, normalised, state_numbers
 from rbmcli.mcmc.tempering import Start, Temperatures, tempered
+from rbmcli.options.sampling import TEMPERATURE
 
 MOST_UNITS = 10
 TRANSITIONS = 2**20
@@ -92,7 +93,7 @@ def audit(subject: Subject) -> dict[str, Any]:
     if subject.log_weights.max() - subject.log_weights.min() > _WIDEST_RANGE:
         raise RbmError(
             "The model's probabilities span more than float64 can hold, so its transition matrix "
-            "cannot be built. Audit it at a higher --temperature."
+            f"cannot be built. Audit it at a higher {TEMPERATURE}."
         )
     analysis = analyse(subject.matrix)
     target = normalised(subject.log_weights)

@@ -18,6 +18,8 @@ from rbmcli.models.rbm.inference.gaps import Averaging
 from rbmcli.models.rbm.layered import LayeredModel, RowScores
 from rbmcli.models.rbm.measures import Accuracy
 from rbmcli.models.sampling import SampleRequest, Samples
+from rbmcli.options.inference import FREE_ENERGY
+from rbmcli.options.sampling import GIVEN, TEMPERATURE
 from rbmcli.units.rbm import RBM
 
 log = logging.getLogger(__name__)
@@ -50,10 +52,10 @@ class DbnModel(LayeredModel[DBN]):
     def sample(self, request: SampleRequest) -> Samples:
         dbn = self.machine
         if request.temperature != 1:
-            raise RbmError("A deep belief network has no energy for --temperature to divide.")
+            raise RbmError(f"A deep belief network has no energy for {TEMPERATURE} to divide.")
         columns, label = dbn.split(given_row(self.coding, request.given)[None])
         if not np.isnan(columns).all():
-            raise RbmError("--given can hold only the label of a deep belief network.")
+            raise RbmError(f"{GIVEN} can hold only the label of a deep belief network.")
         top_given = np.concatenate([np.full(dbn.sizes[-2], np.nan), label[0]])
         start = request.start and Rows.concatenate(
             [Rows.from_array(dbn.lifted(chunk).round()) for chunk in request.start.chunks()]
@@ -84,7 +86,7 @@ class DbnModel(LayeredModel[DBN]):
 
     def score(self, batches: Iterable[Batch], effort: Effort, *, free_energy: bool) -> RowScores:
         if free_energy:
-            raise RbmError("A deep belief network has no free energy. Drop --free-energy.")
+            raise RbmError(f"A deep belief network has no free energy. Drop {FREE_ENERGY}.")
 
         def bounds() -> Iterator[tuple[Batch, Floats]]:
             log.info("for a deep belief network, scores are variational lower bounds")

@@ -18,6 +18,8 @@ from rbmcli.models.dbn.model import DbnModel
 from rbmcli.models.dbn.network import DBN, Link
 from rbmcli.models.dbn.tuning import UpDown
 from rbmcli.models.training import Training
+from rbmcli.options.common import MPI
+from rbmcli.options.training import HIDDEN, METHOD
 from rbmcli.training.batches import Weighted
 from rbmcli.training.data import TrainingData
 from rbmcli.training.defaults import settle
@@ -49,9 +51,9 @@ class DbnTraining(Training[TrainingData, DbnModel]):
 
     def _prepare(self, given: Given, seed: int) -> None:
         if group().size > 1:
-            raise RbmError("--mpi trains a single RBM only. Give --hidden one size.")
+            raise RbmError(f"{MPI} trains a single RBM only. Give {HIDDEN} one size.")
         if "method" in given and not TRAINERS[given["method"]].is_plain:
-            raise RbmError(f"--method {given['method']} trains one layer only. Use pcd or cd.")
+            raise RbmError(f"{METHOD} {given['method']} trains one layer only. Use pcd or cd.")
         self.given, self.seed, self.depth = {**given, "seed": seed}, seed, len(given["hidden"])
         self.rows, self.held_out = self.data.split(given.get("valid_share"), seed)
         self.label_units = self.data.coding.label_units

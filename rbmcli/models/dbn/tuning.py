@@ -16,6 +16,7 @@ from rbmcli.data.rows import Batch
 from rbmcli.models.dbn import updown
 from rbmcli.models.dbn.inference import bound_terms
 from rbmcli.models.dbn.network import DBN
+from rbmcli.options.training import LEARNING_RATE
 from rbmcli.training.batches import Batches, Weighted
 from rbmcli.training.curve import Curve, Point
 from rbmcli.training.loop import Diverged, Run
@@ -117,7 +118,7 @@ class UpDown(Run):
         if self.update == self.schedule.first:
             return self.greedy
         if not all(math.isfinite(p.sum()) for link in self.links for p in link.parameters):
-            raise Diverged("Fine-tuning diverged. Try a lower --learning-rate.")
+            raise Diverged(f"Fine-tuning diverged. Try a lower {LEARNING_RATE}.")
         links = tuple(link.copy() for link in self.links)
         return DBN(links, self._top.trainer.rbm(), self.greedy.label_units)
 

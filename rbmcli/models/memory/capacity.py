@@ -17,6 +17,7 @@ from rbmcli.models.memory.learning import learn_memory
 from rbmcli.models.memory.network import Dynamics
 from rbmcli.models.memory.recall import recall
 from rbmcli.models.memory.theory import retrieval_overlap
+from rbmcli.options.memory import UNITS
 
 RECALLED_OVERLAP = 0.9
 _PROBES_A_NETWORK = 20
@@ -38,7 +39,7 @@ class Experiment:
     def __post_init__(self) -> None:
         if self.units < 2 or self.trials < 2:
             raise RbmError("at least 2 units and 2 trials are needed.")
-        require_units(self.units, "Lower --units.")
+        require_units(self.units, f"Lower {UNITS}.")
         for name in ("load", "temperature"):
             if not 0 <= (value := getattr(self, name)) < math.inf:
                 raise RbmError(f"{name} must be a finite number from 0 up, not {value:g}.")
@@ -83,7 +84,7 @@ def trial_overlaps(experiment: Experiment, seed: int) -> Iterator[Floats]:
     dynamics = Dynamics(temperature=experiment.temperature)
     setting = (experiment.patterns, float(experiment.noise), float(experiment.temperature))
     cells = (experiment.patterns + 4 * _PROBES_A_NETWORK) * experiment.units
-    require_memory(4 * cells, f"{experiment.patterns:,} patterns", "Lower --units or the load.")
+    require_memory(4 * cells, f"{experiment.patterns:,} patterns", f"Lower {UNITS} or the load.")
     for trial in range(experiment.trials):
         key = stream_key(seed, "capacity", *map(str, setting), trial)
         bits = generator(key).integers(0, 2, (experiment.patterns, experiment.units), np.int8)

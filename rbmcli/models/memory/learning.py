@@ -14,6 +14,8 @@ from rbmcli.models.memory.memories import Memories, as_patterns
 from rbmcli.models.memory.network import Network
 from rbmcli.models.memory.rules import RULES, rule_named
 from rbmcli.models.pairwise.ising import Ising
+from rbmcli.options import flag
+from rbmcli.options.memory import RULE
 
 
 def learn_memory(
@@ -29,13 +31,15 @@ def learn_memory(
     owners = {name: owner for owner, each in RULES.items() for name in each.defaults}
     for name in given:
         if owners[name] != rule:
-            raise RbmError(f"--{name} belongs to --rule {owners[name]}, and the rule is {rule}.")
+            raise RbmError(
+                f"{flag(name)} belongs to {RULE} {owners[name]}, and the rule is {rule}."
+            )
     spins, labels = as_patterns(patterns), None if names is None else tuple(names)
     memories = Memories(spins, rule, labels, chosen.defaults | given)
     levels = _as_thresholds(thresholds, memories.units)
     if chosen.weights is None:
         return DenseMemory(levels, memories)
-    require_weights(memories.units, memories.units, 24, "Use fewer units, or --rule exponential.")
+    require_weights(memories.units, memories.units, 24, f"Use fewer units, or {RULE} exponential.")
     require_memory(8 * spins.size, f"{len(spins):,} patterns", "Store fewer.")
     return Ising(chosen.weights(spins, **memories.parameters), levels, memories=memories)
 

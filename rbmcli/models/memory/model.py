@@ -18,6 +18,8 @@ from rbmcli.models.memory.memories import Memories, spins_of
 from rbmcli.models.memory.network import Dynamics, Network
 from rbmcli.models.memory.recall import Recall, recall
 from rbmcli.models.memory.rules import RULES
+from rbmcli.options.memory import APPEND, CLAMP, MAX_SWEEPS, UPDATE
+from rbmcli.options.output import OUTPUT
 
 log = logging.getLogger(__name__)
 
@@ -53,7 +55,7 @@ class HopfieldModel(CodedModel[AnyNetwork]):
         if not self.machine.memories:
             raise RbmError(
                 f"{name} was imported or fitted, so it has no rule to add patterns by. "
-                "Drop --append, and choose another -o."
+                f"Drop {APPEND}, and choose another {OUTPUT.short}."
             )
         return self.machine.memories
 
@@ -93,7 +95,7 @@ class HopfieldModel(CodedModel[AnyNetwork]):
                 progress.update(len(batch.values))
                 yield batch, result
         if clamp and not any_unknown:
-            log.warning("--clamp held every cell, since none is unknown. Mark some with ?.")
+            log.warning(f"{CLAMP} held every cell, since none is unknown. Mark some with ?.")
         if not dynamics.temperature:
             _warn_of_unsettled(endings)
 
@@ -131,8 +133,8 @@ class DenseModel(HopfieldModel[DenseMemory]):
 
 def _warn_of_unsettled(endings: Counter[str]) -> None:
     reasons = {
-        "cycle": "they ended in a 2-cycle, which --update async never does",
-        "limit": "they were still changing, so raise --max-sweeps",
+        "cycle": f"they ended in a 2-cycle, which {UPDATE} async never does",
+        "limit": f"they were still changing, so raise {MAX_SWEEPS}",
     }
     for status, reason in reasons.items():
         if count := endings[status]:

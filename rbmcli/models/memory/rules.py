@@ -8,6 +8,7 @@ import numpy as np
 
 from rbmcli.core.arrays import Array, Floats
 from rbmcli.core.errors import RbmError
+from rbmcli.options.memory import MARGIN, RULE
 
 log = logging.getLogger(__name__)
 
@@ -46,7 +47,7 @@ def storkey(patterns: Array) -> Floats:
         weights *= 1 + 2 / units
         weights += half + half.T
         if np.abs(_without_diagonal(weights)[0]).max() > 1e100:
-            raise RbmError("Storkey's weights diverge at this load. Try --rule exponential.")
+            raise RbmError(f"Storkey's weights diverge at this load. Try {RULE} exponential.")
     return weights
 
 
@@ -63,7 +64,7 @@ def perceptron(patterns: Array, margin: float) -> Floats:
     else:
         log.warning(
             "the perceptron rule did not reach a margin of %g in %d passes. "
-            "Lower --margin, or store fewer patterns.",
+            f"Lower {MARGIN}, or store fewer patterns.",
             *(margin, _PERCEPTRON_PASSES),
         )
     return sums / (np.abs(spins @ sums).mean() or 1)

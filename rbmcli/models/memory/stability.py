@@ -9,6 +9,7 @@ from rbmcli.core.arrays import Array
 from rbmcli.models.memory.learning import learn_memory
 from rbmcli.models.memory.memories import Memories
 from rbmcli.models.memory.network import Network
+from rbmcli.options.memory import BETA, RULE, THRESHOLDS
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +34,7 @@ def log_stability(network: Network) -> None:
     if isolated := int(network.isolated_units().sum()):
         log.warning(
             "%d of %d units have no weights, so recall cannot correct them. "
-            "Store fewer patterns or ones that differ more, or try --rule exponential.",
+            f"Store fewer patterns or ones that differ more, or try {RULE} exponential.",
             *(isolated, network.units),
         )
 
@@ -58,15 +59,15 @@ def _remedy(memory: Memories, has_thresholds: bool) -> str:
     """A change that has been tried on these patterns, and holds them all."""
     patterns = memory.patterns
     if has_thresholds and _holds(learn_memory(patterns, memory.rule, **memory.parameters)):
-        return "smaller --thresholds"
-    also = " without --thresholds" if has_thresholds else ""
+        return f"smaller {THRESHOLDS}"
+    also = f" without {THRESHOLDS}" if has_thresholds else ""
     if memory.load <= _PROJECTION_USEFUL_LOAD and _holds(learn_memory(patterns, "projection")):
-        return f"--rule projection{also}"
+        return f"{RULE} projection{also}"
     if _holds(learn_memory(patterns, "exponential")):
-        return f"--rule exponential{also}"
+        return f"{RULE} exponential{also}"
     # At this beta a pattern outweighs any number of others that are two or more bits away.
     if _holds(learn_memory(patterns, "exponential", beta=20.0)):
-        return f"--rule exponential --beta 20{also}"
+        return f"{RULE} exponential {BETA} 20{also}"
     return "removing duplicates, which overpower patterns one bit away from them"
 
 

@@ -19,6 +19,7 @@ from rbmcli.models.memory.couplings import (
 from rbmcli.models.memory.memories import Memories
 from rbmcli.models.memory.network import Dynamics, Ending, Network, Probes
 from rbmcli.models.memory.rules import RULES
+from rbmcli.options.inference import METHOD
 
 # Enumerating this many units takes an hour or so.
 _MOST_ENUMERATED = 38
@@ -78,7 +79,7 @@ class Ising(Network):
         if self.units > _MOST_ENUMERATED:
             raise RbmError(
                 f"The model is too large to enumerate: it has 2^{self.units} states, "
-                f"and the limit is 2^{_MOST_ENUMERATED}. Use --method ais."
+                f"and the limit is 2^{_MOST_ENUMERATED}. Use {METHOD} ais."
             )
         weights = self.weights.toarray() if self.is_sparse else self.weights
         return cpu.ising_log_z(weights, self.thresholds)

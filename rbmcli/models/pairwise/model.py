@@ -19,6 +19,8 @@ from rbmcli.models.pairwise.annealing import Annealed, Search, anneal
 from rbmcli.models.pairwise.ising import Ising
 from rbmcli.models.pairwise.sampling import IsingPath, ising_sampler
 from rbmcli.models.sampling import SampleRequest, Samples
+from rbmcli.options.memory import RULE
+from rbmcli.options.sampling import CHAINS, STEPS, TEMPERATURE
 
 log = logging.getLogger(__name__)
 
@@ -30,7 +32,7 @@ _FEW_UNITS = 25
 
 class PairwiseModel(HopfieldModel[Ising]):
     noun = "a network of pairwise weights"
-    needed = "pairwise weights. Store the patterns with another rule, such as --rule projection."
+    needed = f"pairwise weights. Store the patterns with another rule, such as {RULE} projection."
 
     read_machine = Ising.from_parts
 
@@ -65,7 +67,7 @@ class PairwiseModel(HopfieldModel[Ising]):
         if strongest > _LARGEST_FIELD * temperature:
             raise RbmError(
                 f"At temperature {temperature:g}, fields of up to {strongest:g} would overflow. "
-                "Raise --temperature, or find the lowest states with `hopfield anneal`."
+                f"Raise {TEMPERATURE}, or find the lowest states with `hopfield anneal`."
             )
 
     def sample(self, request: SampleRequest) -> Samples:
@@ -121,7 +123,7 @@ class PairwiseModel(HopfieldModel[Ising]):
         if len(result.states) < search.states:
             log.warning(
                 "the chains found only %d of the %d distinct states asked for. "
-                "More --chains or fewer --steps may find others.",
+                f"More {CHAINS} or fewer {STEPS} may find others.",
                 *(len(result.states), search.states),
             )
         return result

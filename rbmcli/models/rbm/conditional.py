@@ -14,6 +14,7 @@ from rbmcli.mcmc.chains import Sampler
 from rbmcli.models.rbm.inference.labels import label_posterior, with_label
 from rbmcli.models.rbm.sampling import rbm_sampler
 from rbmcli.models.sampling import SampleRequest
+from rbmcli.options.sampling import GIVEN
 from rbmcli.units.rbm import RBM
 
 
@@ -23,7 +24,7 @@ def given_row(coding: Coding, given: Sequence[tuple[str, str]]) -> Floats:
     for column, value in given:
         units, values = encode_cell(coding, column, value)
         if not (np.isnan(row[units]) | (row[units] == values)).all():
-            raise RbmError(f"--given sets column {quoted(column)} to two values. Keep one.")
+            raise RbmError(f"{GIVEN} sets column {quoted(column)} to two values. Keep one.")
         row[units] = values
     return row
 
@@ -50,7 +51,7 @@ def conditional(rbm: RBM, given: Floats) -> RBM:
     """The model of the units that are NaN in the row `given`, given the others."""
     free = np.isnan(given)
     if not free.any():
-        raise RbmError("--given fixes every column, which leaves nothing to draw.")
+        raise RbmError(f"{GIVEN} fixes every column, which leaves nothing to draw.")
     return RBM(
         rbm.visible.subset(free),
         rbm.hidden.with_bias(rbm.hidden_field(np.nan_to_num(given)[None])[0]),

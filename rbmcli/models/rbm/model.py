@@ -13,13 +13,14 @@ from rbmcli.models.rbm.inference.rows import Inference
 from rbmcli.models.rbm.layered import LayeredModel, RowScores
 from rbmcli.models.rbm.measures import Accuracy, LabelledMeasures, Measures
 from rbmcli.models.sampling import SampleRequest, Samples
+from rbmcli.options.training import HIDDEN
 from rbmcli.units.rbm import RBM
 
 
 class RbmModel(LayeredModel[RBM]):
     kind = "rbm"
     noun = "a single RBM"
-    needed = "a single RBM. Train one with a single number as --hidden."
+    needed = f"a single RBM. Train one with a single number as {HIDDEN}."
 
     read_machine = RBM.from_parts
 

@@ -12,6 +12,7 @@ from rbmcli.mcmc.chains import Method, Sampler, first_rows
 from rbmcli.mcmc.path import RbmPath
 from rbmcli.mcmc.tempering import path_sampler
 from rbmcli.mcmc.trajectory import trajectory_sampler
+from rbmcli.options.sampling import SAMPLER
 from rbmcli.units.rbm import RBM
 
 
@@ -51,7 +52,7 @@ def as_spins(rbm: RBM) -> tuple[Floats, Floats]:
 
     It gives the weights between the layers, and the thresholds of both.
     """
-    require_binary(rbm, "--sampler metropolis")
+    require_binary(rbm, f"{SAMPLER} metropolis")
     weights = rbm.weights.astype(np.float64) / 4
     bias = np.concatenate([rbm.visible.bias, rbm.hidden.bias]) / 2
     return weights, -(bias + np.concatenate([weights.sum(1), weights.sum(0)]))

@@ -8,6 +8,7 @@ from rbmcli.core.seeds import resolve_seed
 from rbmcli.models.rbm.model import RbmModel
 from rbmcli.models.rbm.partition import cheap_log_z
 from rbmcli.models.training import Training
+from rbmcli.options.training import EPOCHS, TIME_LIMIT, UPDATES, VALID
 from rbmcli.training.data import TrainingData
 from rbmcli.training.defaults import settle
 from rbmcli.training.loop import Diverged, Saving, drive
@@ -54,8 +55,8 @@ class RbmTraining(Training[TrainingData, RbmModel]):
         if settings != stored or ("time_limit" in given and run.progress >= 1):
             if settings.updates and settings.updates <= run.update:
                 raise RbmError(
-                    f"The run has already made {run.update} updates. To extend it, give --epochs "
-                    "or --updates as a larger total, or give --time-limit."
+                    f"The run has already made {run.update} updates. To extend it, give {EPOCHS} "
+                    f"or {UPDATES} as a larger total, or give {TIME_LIMIT}."
                 )
             run.schedule = Schedule(
                 run.update, settings.updates, settings.time_limit, marks_passed=0
@@ -104,14 +105,14 @@ def _log_plan(run: RbmRun) -> None:
         *(settings.optimizer, settings.learning_rate),
     )
     if not held_out and settings.valid_share is None:
-        log.info("too few rows to hold any out, so nothing checks overfitting; see --valid")
+        log.info(f"too few rows to hold any out, so nothing checks overfitting; see {VALID}")
 
 
 def _log_outcome(run: RbmRun) -> None:
     epochs = run.update * run.settings.batch_size / len(run.data)
     log.info("made %d updates (%g epochs)", run.update, round(epochs, 2))
     if run.schedule.share_of_time >= 1 and run.update - run.schedule.first < _FEW_UPDATES:
-        log.warning("Reading and compiling used up --time-limit. Raise it, or run again.")
+        log.warning(f"Reading and compiling used up {TIME_LIMIT}. Raise it, or run again.")
     if run.curve.best and run.curve.best[0].update == 0:
         log.warning("No model beat independent units on the held-out rows, so those are kept.")
     elif run.curve.best:

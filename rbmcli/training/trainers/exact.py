@@ -6,6 +6,7 @@ from rbmcli.backends.protocol import NegativePhase
 from rbmcli.core.errors import RbmError
 from rbmcli.mcmc.enumeration import enumerated, enumerates_visible, enumeration_size, state_count
 from rbmcli.mcmc.finite.states import normalised
+from rbmcli.options.training import HIDDEN, METHOD
 from rbmcli.training.settings import Settings
 from rbmcli.training.trainers.base import Defaults, Trainer
 from rbmcli.units.rbm import RBM
@@ -28,7 +29,7 @@ class Exact(Trainer):
         if enumeration_size(start) > LIMIT:
             raise RbmError(
                 "The model is too large to enumerate at every update. "
-                f"Use --hidden {_FEW_UNITS} or fewer, or --method pcd."
+                f"Use {HIDDEN} {_FEW_UNITS} or fewer, or {METHOD} pcd."
             )
         return int(state_count(start))
 

@@ -15,6 +15,7 @@ from rbmcli.mcmc.exchange import Exchange
 from rbmcli.mcmc.path import base_log_z
 from rbmcli.mcmc.tempering import Temperatures, evened_ladder
 from rbmcli.mcmc.trajectory import Trajectory, ladder_log_z, trajectory
+from rbmcli.options.training import LEARNING_RATE
 from rbmcli.training.loop import Diverged
 from rbmcli.training.settings import Settings
 from rbmcli.training.trainers.base import Defaults, Trainer
@@ -155,7 +156,7 @@ class TrajectoryTempering(Trainer):
         if len(checkpoints) == MOST_CHECKPOINTS:
             raise Diverged(
                 f"The ladder has reached {MOST_CHECKPOINTS} checkpoints, so the model moves too "
-                "erratically for trajectory tempering. Lower --learning-rate."
+                f"erratically for trajectory tempering. Lower {LEARNING_RATE}."
             )
         checkpoints.insert(place, rbm)
         rows.insert(place, rows[place])

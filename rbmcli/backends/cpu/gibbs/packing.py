@@ -13,6 +13,7 @@ from rbmcli.backends.cpu.layout import (
 )
 from rbmcli.core.arrays import Array
 from rbmcli.core.limits import require_memory
+from rbmcli.options.sampling import CHAINS
 from rbmcli.units.rbm import RBM
 
 
@@ -46,7 +47,7 @@ def unpack(model: Packed, original: RBM) -> RBM:
 def new_state(model: Packed, keys: Array) -> State:
     """Chains at beta 1 with every unit off and free. Their fields are not yet computed."""
     count, units = len(keys), model.visible_bias.size + model.hidden_bias.size
-    require_memory(8 * count * units, f"{count:,} chains", "Lower --chains, or use fewer units.")
+    require_memory(8 * count * units, f"{count:,} chains", f"Lower {CHAINS}, or use fewer units.")
     return State(
         visible=aligned_zeros(count, model.visible_bias.size),
         hidden=aligned_zeros(count, model.hidden_bias.size),

@@ -7,6 +7,7 @@ from scipy.optimize import minimize
 
 from rbmcli.core.arrays import Array, Floats, Integers
 from rbmcli.models.pairwise.fitting.moments import Target
+from rbmcli.options.training import FIT_L2, FIT_TIME_LIMIT
 from rbmcli.training.loop import Loop, Run
 from rbmcli.training.schedule import Schedule
 
@@ -112,7 +113,9 @@ class Minimisation(Run):
         self.parameters = result.x * scale
         if not result.success:
             remedy = (
-                "A longer --time-limit" if self.schedule.share_of_time >= 1 else "A larger --l2"
+                f"A longer {FIT_TIME_LIMIT}"
+                if self.schedule.share_of_time >= 1
+                else f"A larger {FIT_L2}"
             )
             log.warning(
                 "the %s had not converged after %d steps. %s helps.", self.name, result.nit, remedy

@@ -15,6 +15,8 @@ from rbmcli.models.pairwise.fitting.losses import Minimisation, exact_moments
 from rbmcli.models.pairwise.fitting.moments import Mismatch, Target
 from rbmcli.models.pairwise.model import PairwiseModel
 from rbmcli.models.training import Training
+from rbmcli.options.reading import COLUMNS
+from rbmcli.options.training import FIT_L2, FIT_METHOD
 from rbmcli.training.data import TrainingData
 from rbmcli.training.loop import Saving, drive
 from rbmcli.training.resuming import like, reading_run, refuse_changes, require_same_data
@@ -35,9 +37,9 @@ class IsingFit(Training[TrainingData, PairwiseModel]):
     def _begin(self, given: Given) -> None:
         rows = self.data.rows
         require_weights(
-            rows.units, rows.units, 64, "Choose fewer with --columns, or use `rbm train`."
+            rows.units, rows.units, 64, f"Choose fewer with {COLUMNS}, or use `rbm train`."
         )
-        self.given = {"method": "likelihood", "l2": 0.1, **given}
+        self.given = {"method": FIT_METHOD.default, "l2": FIT_L2.default, **given}
         self.method, self.l2, self._digest = self.given["method"], self.given["l2"], rows.digest()
         self.seed = None  # Nothing is random if the moments are exact.
         if rows.units > MAX_EXACT_UNITS:
@@ -153,10 +155,13 @@ class IsingFit(Training[TrainingData, PairwiseModel]):
 
     def _remedy(self) -> str:
         if self.method == "pseudo":
-            return "Try --method likelihood."
+            return f"Try {FIT_METHOD} likelihood."
         if self.seed is None:
-            return "Try a smaller --l2."
-        return "Its chains may mix too slowly: try another --l2, or `rbm train` for clustered data."
+            return f"Try a smaller {FIT_L2}."
+        return f"Its chains may mix too slowly: try another {FIT_L2}, "
+
+
+"or `rbm train` for clustered data."
 
 
 def _independent(target: Target, l2: float) -> Floats:
