@@ -5,7 +5,7 @@ import stat
 import sys
 from typing import Any
 
-from rbmcli.api.models import DISTRIBUTIONS, ModelSource, open_model
+from rbmcli.api.models import ModelSource, open_distribution
 from rbmcli.core.group import group
 from rbmcli.core.log_z import Effort
 from rbmcli.io.reading import ReadOptions, Source, stream_rows
@@ -24,7 +24,7 @@ def evaluate(
     """Without data, `or_piped` takes any that waits on standard input. Only rank 0 reports."""
     if data is None and or_piped and model != "-" and group().is_root and _input_has_data():
         data = "-"
-    loaded, effort = open_model(model, DISTRIBUTIONS[program]), gather(Effort, values)
+    loaded, effort = open_distribution(model, program), gather(Effort, values)
     if temperature:
         loaded = loaded.require(PairwiseModel).at_temperature(temperature)
     if not group().is_root:  # It only helps to anneal.

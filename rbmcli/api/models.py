@@ -2,25 +2,21 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from typing import Any, TypeAlias
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from rbmcli.core.errors import RbmError
 from rbmcli.io.files import check_output, locked
 from rbmcli.io.models import load_model, save_model
 from rbmcli.models.base import CodedModel, Wanted
-from rbmcli.models.memory.model import HopfieldModel
-from rbmcli.models.pairwise.model import PairwiseModel
-from rbmcli.models.rbm.layered import LayeredModel
+from rbmcli.models.registry import models_of
 
+if TYPE_CHECKING:
+    from rbmcli.models.pairwise.model import PairwiseModel
+    from rbmcli.models.rbm.layered import LayeredModel
+
+Distribution: TypeAlias = "LayeredModel[Any] | PairwiseModel"
 AnyModel: TypeAlias = CodedModel[Any]
 ModelSource: TypeAlias = str | AnyModel
-
-# The models of each program: all of them, and those that define a distribution.
-_MODELS: dict[str, type[AnyModel]] = {"rbm": LayeredModel, "hopfield": HopfieldModel}
-DISTRIBUTIONS: dict[str, type[LayeredModel[Any] | PairwiseModel]] = {
-    "rbm": LayeredModel,
-    "hopfield": PairwiseModel,
-}
 
 
 def open_model(model: ModelSource, wanted: type[Wanted]) -> Wanted:
@@ -32,8 +28,14 @@ def open_model(model: ModelSource, wanted: type[Wanted]) -> Wanted:
         raise RbmError(str(error).replace("--rule projection", 'rule="projection"')) from None
 
 
+def open_distribution(model: ModelSource, program: str) -> Distribution:
+    opened: Distribution = open_model(model, models_of(program, distributions=True))
+    return opened
+
+
 def describe(model: str, program: str, in_full: bool) -> dict[str, Any]:
-    return load_model(model, _MODELS[program]).describe(in_full)
+    loaded: AnyModel = load_model(model, models_of(program))
+    return loaded.describe(in_full)
 
 
 def write_model(

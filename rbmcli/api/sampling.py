@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from rbmcli.api.destination import Destination
-from rbmcli.api.models import DISTRIBUTIONS, ModelSource, open_model
+from rbmcli.api.models import ModelSource, open_distribution
 from rbmcli.core.seeds import resolve_seed
 from rbmcli.io.reading import Source, read_dataset
 from rbmcli.io.writers.traces import write_trace
@@ -41,7 +41,7 @@ def sample(
     (replace(destination, as_json=False) if diagnose else destination).check(model, start)
     if trace:
         Destination(trace, "h5", force=destination.force).check(model, start)
-    loaded = open_model(model, DISTRIBUTIONS[program])
+    loaded = open_distribution(model, program)
     first = None if start is None else read_dataset(start, coding=loaded.coding).rows
     plan = gather(Plan, values, samples=samples, chains=min(chains or samples, samples))
     method, traced = gather(Method, values, name=sampler), diagnose or trace is not None

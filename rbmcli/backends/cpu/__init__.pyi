@@ -4,6 +4,7 @@ from .backend import has_kernels_for as has_kernels_for
 from .ising.heat_bath import HeatBath as HeatBath
 from .ising.metropolis import METROPOLIS_SKIP as METROPOLIS_SKIP
 from .ising.metropolis import MetropolisChains as MetropolisChains
+from .learning.learner import CpuLearner as CpuLearner
 from .recall.overlaps import agreements as agreements
 from .recall.packing import PackedPatterns as PackedPatterns
 from .recall.updates import DenseUpdates as DenseUpdates

@@ -2,12 +2,12 @@
 
 from functools import cached_property
 
+from rbmcli.backends import cpu
 from rbmcli.backends.cpu.gibbs.chains import CpuChains
 from rbmcli.backends.cpu.gibbs.packed import UNIT_CODES
 from rbmcli.backends.cpu.gibbs.packing import pack, sweep_work, unpack
 from rbmcli.backends.cpu.gibbs.screen import NO_SCREEN, Screen, screen_for
-from rbmcli.backends.cpu.learning.learner import CpuLearner
-from rbmcli.backends.protocol import Minibatch
+from rbmcli.backends.protocol import Learner, Minibatch
 from rbmcli.core.arrays import Array, Floats
 from rbmcli.units.rbm import RBM
 
@@ -37,9 +37,9 @@ class CpuBackend:
         screen = NO_SCREEN if with_fields or self._is_learning else self._screen
         return CpuChains(self.model, keys, start, free, screen)
 
-    def learner(self, minibatch: Minibatch) -> CpuLearner:
+    def learner(self, minibatch: Minibatch) -> Learner:
         self._is_learning = True
-        return CpuLearner(self.model, self._start, minibatch)
+        return cpu.CpuLearner(self.model, self._start, minibatch)  # Sampling never loads it.
 
     @cached_property
     def _screen(self) -> Screen:

@@ -126,12 +126,11 @@ class CpuChains:
         self, sweeps: int, betas: Floats = _NO_BETAS, log_weights: Floats = _NO_WEIGHTS
     ) -> None:
         """With no sweeps, it sums the hidden fields afresh."""
-        span = kernels.SweepRange(self.step, sweeps, betas, log_weights)
         sweep = kernels.sweep_screened if self.screen.sums.size else kernels.sweep
 
         def job(start: int, stop: int) -> None:
-            scratch = scratch_for(self.model, stop - start)
-            sweep(self.model, self._state, self.screen, start, stop, span, scratch)
+            span = kernels.SweepRange(start, stop, self.step, sweeps, betas, log_weights)
+            sweep(self.model, self._state, self.screen, span, scratch_for(self.model, stop - start))
 
         share(job, len(self.betas), self.work * max(sweeps, 1))
         self.step += sweeps

@@ -4,8 +4,7 @@ A chain at `beta` samples the model whose parameters are beta × the RBM's + (1 
 a base model with independent visible units. With a zero base, beta is the inverse temperature.
 """
 
-from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -24,12 +23,14 @@ REBUILD_EVERY = 128
 
 
 class SweepRange(NamedTuple):
-    """Chains that have made `step` sweeps make `sweeps` more.
+    """Chains `start` to `stop`, which have made `step` sweeps, make `sweeps` more.
 
     With no sweeps, their hidden fields are summed afresh, as new visible units need.
     Any `betas` are one for each sweep, and moving to them adds to the chains' `log_weights`.
     """
 
+    start: int
+    stop: int
     step: int
     sweeps: int
     betas: Floats
@@ -37,44 +38,23 @@ class SweepRange(NamedTuple):
 
 
 @lean_kernel
-def sweep(
-    model: Packed,
-    state: State,
-    screen: Screen,
-    start: int,
-    stop: int,
-    span: SweepRange,
-    scratch: Scratch,
-) -> None:
-    _sweep(redraw, model, state, screen, start, stop, span, scratch)
+def sweep(model: Packed, state: State, screen: Screen, span: SweepRange, scratch: Scratch) -> None:
+    _sweep(redraw, model, state, screen, span, scratch)
 
 
 @lean_kernel
 def sweep_screened(
-    model: Packed,
-    state: State,
-    screen: Screen,
-    start: int,
-    stop: int,
-    span: SweepRange,
-    scratch: Scratch,
+    model: Packed, state: State, screen: Screen, span: SweepRange, scratch: Scratch
 ) -> None:
     """A kernel of its own, so that a run compiles only the one that it uses."""
-    _sweep(redraw_screened, model, state, screen, start, stop, span, scratch)
+    _sweep(redraw_screened, model, state, screen, span, scratch)
 
 
 @spliced
 def _sweep(
-    redraw: Callable[..., None],
-    model: Packed,
-    state: State,
-    screen: Screen,
-    start: int,
-    stop: int,
-    span: SweepRange,
-    scratch: Scratch,
+    redraw: Any, model: Packed, state: State, screen: Screen, span: SweepRange, scratch: Scratch
 ) -> None:
-    step, sweeps, betas, log_weights = span
+    start, stop, step, sweeps, betas, log_weights = span
     for first in range(start, stop, GROUP):
         last = min(first + GROUP, stop)
         if sweeps == 0:  # A literal True would make Numba compile the helper again.
