@@ -224,6 +224,8 @@ def test_store_corrupt_energy_and_info_never_import_numba(two):
         ("energy two.csv -o two.csv", None, 1, "also an input"),
         ("corrupt", TWO, 2, "--flip"),
         ("corrupt --flip 15", TWO, 2, "--flip"),
+        ("corrupt --flip -0.1", TWO, 2, "0<=x<=1"),
+        ("corrupt --mask nan", TWO, 2, "nan is not a finite number"),
         ("corrupt --flip 0.6 --mask 0.6", TWO, 2, "more than 1"),
         ("corrupt two.csv --flip 0.1 -o two.csv", None, 1, "also an input"),
         ("info two.csv", None, 1, "not an rbmcli model"),

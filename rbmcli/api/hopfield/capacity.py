@@ -50,10 +50,7 @@ def measure_capacity(
 
 
 def capacity(
-    experiment: Experiment,
-    vary: str = "load",
-    values: Sequence[float] | None = None,
-    seed: int | None = None,
+    experiment: Experiment, vary: str, values: Sequence[float] | None, seed: int | None
 ) -> list[Retrieval]:
     """The experiment at each value of `vary`. No point depends on which others are asked for."""
     chosen = _DEFAULT_VALUES[vary] if values is None else values

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 
 from rbmcli.core.errors import RbmError
 from rbmcli.data.rows import Batch
-from rbmcli.data.table import quoted
 from rbmcli.io.files import is_stream
 from rbmcli.io.writers import arrays, images, text
 from rbmcli.io.writers.cells import Append, Cells, CodedRows, Kept
@@ -66,8 +65,6 @@ class Writer(ExitStack):
 def output_format(target: str, format: str | None) -> str | None:
     """The format asked for by --to or the suffix; None for the data's own kind of text."""
     if format is not None:
-        if format not in FORMATS:
-            raise RbmError(f"--to: {quoted(format)} is not one of {', '.join(FORMATS)}.")
         return format
     if target.endswith(("/", os.sep)):
         return "images"

@@ -28,7 +28,7 @@ _MAX_CELLS = 2**31
 class Experiment:
     """Store load × units random patterns, at least one, and recall them from noisy copies."""
 
-    units: int = 1000
+    units: int = UNITS.default
     load: float = 0.0
     noise: float = 0.0
     temperature: float = 0.0
@@ -37,12 +37,7 @@ class Experiment:
     trials: int = 10
 
     def __post_init__(self) -> None:
-        if self.units < 2 or self.trials < 2:
-            raise RbmError("at least 2 units and 2 trials are needed.")
         require_units(self.units, f"Lower {UNITS}.")
-        for name in ("load", "temperature"):
-            if not 0 <= (value := getattr(self, name)) < math.inf:
-                raise RbmError(f"{name} must be a finite number from 0 up, not {value:g}.")
         if not 0 <= self.noise <= 1:
             raise RbmError(f"noise is the share of bits flipped, from 0 to 1, not {self.noise:g}.")
         if self.load * self.units**2 > _MAX_CELLS:

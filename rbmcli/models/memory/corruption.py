@@ -9,7 +9,6 @@ from typing import TypeVar
 import numpy as np
 
 from rbmcli.core.arrays import Floats
-from rbmcli.core.errors import RbmError
 from rbmcli.core.seeds import resolve_seed, stream_key
 from rbmcli.data.rows import Batch
 
@@ -24,10 +23,6 @@ class Damage:
 
     flip: float = 0.0
     mask: float = 0.0
-
-    def __post_init__(self) -> None:
-        if not (self.flip >= 0 and self.mask >= 0 and self.flip + self.mask <= 1):
-            raise RbmError("the shares to flip and to mask must be from 0 to 1, and so their sum.")
 
 
 def corrupt(bits: Floats, damage: Damage, seed: int, first_row: int = 0) -> Floats:

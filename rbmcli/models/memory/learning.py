@@ -20,7 +20,7 @@ from rbmcli.options.memory import RULE
 
 def learn_memory(
     patterns: ArrayLike,
-    rule: str = "projection",
+    rule: str = RULE.default,
     thresholds: ArrayLike = 0.0,
     names: Sequence[str] | None = None,
     **parameters: Any,
@@ -45,11 +45,8 @@ def learn_memory(
 
 
 def _as_thresholds(thresholds: ArrayLike, units: int) -> Floats:
-    levels = np.asarray(thresholds, np.float64)
-    if levels.ndim > 0 and levels.size != units:
-        raise RbmError(f"there are {levels.size} thresholds for {units} units. Give one a unit.")
     with np.errstate(over="ignore"):
-        levels = np.full(units, levels.ravel())
+        levels = np.full(units, thresholds, np.float64)
         if not np.isfinite(np.abs(levels).sum()):
             raise RbmError("thresholds must be finite numbers, with a finite sum.")
     return levels

@@ -1,6 +1,5 @@
 """What any network that recalls can do, be it pairwise weights or a dense memory."""
 
-import math
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any, NamedTuple
@@ -9,27 +8,17 @@ import numpy as np
 
 from rbmcli.backends import cpu
 from rbmcli.core.arrays import Array, Floats, Integers
-from rbmcli.core.errors import RbmError
 from rbmcli.core.workers import stop_if_abandoned
 from rbmcli.models.memory.memories import Memories
+from rbmcli.options.memory import MAX_SWEEPS, ORDER, UPDATE
 
 
 @dataclass(frozen=True)
 class Dynamics:
-    update: str = "async"
-    order: str = "random"
-    max_sweeps: int = 100
+    update: str = UPDATE.default
+    order: str = ORDER.default
+    max_sweeps: int = MAX_SWEEPS.default
     temperature: float = 0.0  # above 0, every probe makes `max_sweeps` heat-bath sweeps
-
-    def __post_init__(self) -> None:
-        if self.update not in ("async", "sync"):
-            raise RbmError(f"update must be async or sync, not {self.update!r}.")
-        if self.order not in ("random", "fixed"):
-            raise RbmError(f"order must be random or fixed, not {self.order!r}.")
-        if self.max_sweeps < 1:
-            raise RbmError(f"max_sweeps must be at least 1, not {self.max_sweeps}.")
-        if not 0 <= self.temperature < math.inf:
-            raise RbmError(f"temperature must be finite and at least 0, not {self.temperature}.")
 
     @property
     def is_random(self) -> bool:

@@ -8,7 +8,7 @@ import numpy as np
 
 from rbmcli.core.arrays import Array, Floats
 from rbmcli.core.errors import RbmError
-from rbmcli.options.memory import MARGIN, RULE
+from rbmcli.options.memory import BETA, DEGREE, MARGIN, RULE
 
 log = logging.getLogger(__name__)
 
@@ -91,9 +91,9 @@ RULES = {
     "hebb": LearningRule(hebb),
     "storkey": LearningRule(storkey, tolerance=1e-9),
     # Its weights are scaled so that the mean field at a stored pattern is 1.
-    "perceptron": LearningRule(perceptron, tolerance=1e-9, defaults={"margin": 1.0}),
-    "polynomial": LearningRule(None, defaults={"degree": 3}),
-    "exponential": LearningRule(None, defaults={"beta": 1.0}),
+    "perceptron": LearningRule(perceptron, tolerance=1e-9, defaults={"margin": MARGIN.default}),
+    "polynomial": LearningRule(None, defaults={"degree": DEGREE.default}),
+    "exponential": LearningRule(None, defaults={"beta": BETA.default}),
 }
 
 

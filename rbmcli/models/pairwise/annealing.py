@@ -12,7 +12,6 @@ import numpy as np
 
 from rbmcli.backends import cpu
 from rbmcli.core.arrays import Array, Floats, Integers
-from rbmcli.core.errors import RbmError
 from rbmcli.core.group import group
 from rbmcli.core.limits import require_memory
 from rbmcli.core.progress import Task, task
@@ -33,13 +32,6 @@ class Search:
     chains: int | None = None
     order: str = "fixed"
     time_limit: float | None = None
-
-    def __post_init__(self) -> None:
-        for name in ("states", "steps", "chains", "time_limit"):
-            if (value := getattr(self, name)) is not None and not 0 < value < math.inf:
-                raise RbmError(f"{name} must be positive and finite, not {value}.")
-        if self.order not in ("fixed", "random"):
-            raise RbmError(f"order must be fixed or random, not {self.order!r}.")
 
 
 class Annealed(NamedTuple):

@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
 
-from rbmcli.core.errors import RbmError
 from rbmcli.models.memory.corruption import Damage, corrupt
 
 BITS = np.random.default_rng(0).integers(0, 2, (2000, 100)).astype(np.float32)
@@ -33,9 +32,3 @@ def test_a_row_depends_on_the_seed_and_its_number_only():
     whole = corrupt(BITS, Damage(0.2), seed=4)
     assert (corrupt(BITS[77:90], Damage(0.2), seed=4, first_row=77) == whole[77:90]).all()
     assert (corrupt(BITS, Damage(0.2), seed=5) != whole).any()
-
-
-@pytest.mark.parametrize(("flip", "mask"), [(0.6, 0.5), (-0.1, 0), (0, np.nan)])
-def test_impossible_shares_are_refused(flip, mask):
-    with pytest.raises(RbmError, match="from 0 to 1"):
-        Damage(flip, mask)

@@ -66,7 +66,6 @@ def test_hebb_sums_are_exact_after_saving(tmp_path):
         ({"patterns": np.empty((0, 4))}, "no patterns"),
         ({"patterns": [[0, 1]]}, "−1 and"),
         ({"rule": "oja"}, "projection, hebb"),
-        ({"thresholds": [1, 2]}, "2 thresholds for 49 units"),
         ({"thresholds": np.nan}, "finite"),
         ({"thresholds": 1e308}, "finite"),
         ({"names": ["a"]}, "1 names for 10 patterns"),

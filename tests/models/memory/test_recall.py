@@ -205,9 +205,3 @@ def test_no_probes_give_no_results():
 def test_bad_probes_are_refused(probes, cause):
     with pytest.raises(RbmError, match=cause):
         recall(learn_memory([[1, -1]]), probes, Dynamics())
-
-
-@pytest.mark.parametrize("setting", [{"update": "x"}, {"order": "x"}, {"max_sweeps": 0}])
-def test_bad_dynamics_are_refused(setting):
-    with pytest.raises(RbmError, match=next(iter(setting))):
-        Dynamics(**setting)

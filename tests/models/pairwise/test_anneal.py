@@ -7,7 +7,6 @@ from scipy.sparse import csr_array, diags_array
 from rbmcli.backends.cpu.annealing.annealer import Annealer
 from rbmcli.backends.cpu.annealing.block import ReplicaBlock
 from rbmcli.core import workers
-from rbmcli.core.errors import RbmError
 from rbmcli.models.pairwise import annealing
 from rbmcli.models.pairwise.annealing import Search, anneal
 from rbmcli.models.pairwise.ising import Ising
@@ -182,9 +181,3 @@ def test_a_round_that_is_too_long_is_cut_short(sweep_clock, monkeypatch):
     monkeypatch.setattr(workers, "WORK_PER_CALL", 1)
     result = anneal(network("signs"), Search(steps=10**12, chains=10, time_limit=30), 1)
     assert (result.chains, result.longest) == (10, 30)
-
-
-@pytest.mark.parametrize("wrong", [{"steps": 0}, {"time_limit": np.nan}, {"order": "back"}])
-def test_refuses_impossible_settings(wrong):
-    with pytest.raises(RbmError, match=next(iter(wrong))):
-        Search(**wrong)
