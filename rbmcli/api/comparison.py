@@ -1,6 +1,7 @@
 """Comparing samples with the data that a model was trained on."""
 
 import logging
+from dataclasses import asdict
 from functools import partial
 from typing import Any
 
@@ -36,16 +37,7 @@ def compare(data: str, samples: str, test: str | None, seed: int, **values: Any)
         _require(real, FEWEST_ROWS, "the test data")
     as_bits = partial(_as_bits, coding=known.coding, random=generator(seed, "compare greys"))
     sides = as_bits(known.rows), as_bits(drawn), real and as_bits(real)
-    result = comparison.compare(*sides, generator(seed, "compare"))
-    return {
-        "rows": result.rows,
-        "baseline": "split" if real is None else "test",
-        "samples": result.samples._asdict(),
-        "real": result.real._asdict(),
-        "means_agree": result.means_agree,
-        "correlations_agree": result.correlations_agree,
-        "copying": result.copying,
-    }
+    return asdict(comparison.compare(*sides, generator(seed, "compare")))
 
 
 def _check_comparable(coding: Coding) -> None:

@@ -27,8 +27,8 @@ class Batch:
     kept: Sequence[Sequence[str]] | None = None  # each row's --keep cells
 
 
-def counted(batches: Iterable[Batch], doing: str) -> Iterator[Batch]:
-    with task(doing, None, "rows") as progress:
+def counted(batches: Iterable[Batch], doing: str, unit: str = "rows") -> Iterator[Batch]:
+    with task(doing, None, unit) as progress:
         for batch in batches:
             yield batch
             progress.update(len(batch.values))

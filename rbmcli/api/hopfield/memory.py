@@ -45,9 +45,7 @@ def memorise(
     if isinstance(thresholds, str | Table):
         thresholds = _read_thresholds(thresholds, new.coding.units)
     parameters = {option.keyword: values[option.keyword] for option in RULE_PARAMETERS}
-    if memory:
-        return storing.append(memory, new.rows, new.names, rule, thresholds, **parameters)
-    return storing.store(new.rows, new.names, new.coding, rule, thresholds, **parameters)
+    return storing.store(new.rows, new.names, new.coding, memory, rule, thresholds, **parameters)
 
 
 def _read_thresholds(source: str | Table, units: int) -> Floats:

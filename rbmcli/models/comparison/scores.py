@@ -1,7 +1,6 @@
 """Do samples resemble the data, or copy it? Every figure stands beside that of real rows."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
@@ -17,7 +16,8 @@ TOLERATED_ERROR_RATIO = 2
 TOLERATED_EXCESS_OF_COPIES = 0.01
 
 
-class Scores(NamedTuple):
+@dataclass(frozen=True)
+class Scores:
     mean_error: float
     correlation_error: float
     nearest_distance: float
@@ -28,6 +28,7 @@ class Scores(NamedTuple):
 @dataclass(frozen=True)
 class Comparison:
     rows: int  # on each side
+    baseline: str  # the real rows are a "split" of the data, or the "test" rows
     samples: Scores
     real: Scores
     means_agree: bool
@@ -50,12 +51,14 @@ def compare(
         real, rest = _split(test, count, random)[0], data
     moments, neighbours = _Statistics(rest, random), Neighbours(data)
     ours = _scores(moments.errors(samples), neighbours.distances(samples))
-    theirs = _scores(moments.errors(real), neighbours.distances(real, members=test is None))
+    real_errors = moments.errors(real)
+    theirs = _scores(real_errors, neighbours.distances(real, members=test is None))
     mean_limit, correlation_limit = np.maximum(
-        moments.chance_errors(count, random), TOLERATED_ERROR_RATIO * np.array(theirs[:2])
+        moments.chance_errors(count, random), TOLERATED_ERROR_RATIO * np.array(real_errors)
     )
     return Comparison(
         count,
+        "split" if test is None else "test",
         ours,
         theirs,
         means_agree=bool(ours.mean_error <= mean_limit),

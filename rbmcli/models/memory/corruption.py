@@ -1,18 +1,15 @@
 """Making probes: flip some of a pattern's bits, and hide others."""
 
 import math
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import TypeVar
 
 import numpy as np
 
 from rbmcli.core.arrays import Floats
 from rbmcli.core.seeds import resolve_seed, stream_key
 from rbmcli.data.rows import Batch
-
-Item = TypeVar("Item")
 
 _PROBES_AT_ONCE = 1024
 
@@ -59,8 +56,5 @@ def corrupt_rows(
             rows = [probe // repeat for probe in range(first, min(first + _PROBES_AT_ONCE, total))]
             start = batch.start * repeat + first
             probes = corrupt(batch.values[rows], damage, seed, start)
-            yield Batch(start, probes, _picked(batch.names, rows), _picked(batch.kept, rows))
-
-
-def _picked(items: Sequence[Item] | None, rows: list[int]) -> tuple[Item, ...] | None:
-    return None if items is None else tuple(items[row] for row in rows)
+            names = batch.names and tuple(batch.names[row] for row in rows)
+            yield Batch(start, probes, names, batch.kept and [batch.kept[row] for row in rows])

@@ -9,9 +9,8 @@ import numpy as np
 
 from rbmcli.core.arrays import Floats
 from rbmcli.core.errors import RbmError
-from rbmcli.core.progress import task
 from rbmcli.core.seeds import resolve_seed
-from rbmcli.data.rows import Batch
+from rbmcli.data.rows import Batch, counted
 from rbmcli.models.base import CodedModel
 from rbmcli.models.memory.dense import DenseMemory
 from rbmcli.models.memory.memories import Memories, spins_of
@@ -27,7 +26,7 @@ AnyNetwork = TypeVar("AnyNetwork", bound=Network, covariant=True)
 
 
 class HopfieldModel(CodedModel[AnyNetwork]):
-    """`storing.store` makes one from rows, and `storing.append` adds to one."""
+    """`storing.store` makes one from rows, or adds rows to one."""
 
     kind = program = "hopfield"
 
@@ -75,25 +74,23 @@ class HopfieldModel(CodedModel[AnyNetwork]):
         seed = resolve_seed(seed) if dynamics.is_random else 0
         endings: Counter[str] = Counter()
         any_unknown = False
-        with task("recall", None, "probes") as progress:
-            for batch in batches:
-                unknown = np.isnan(batch.values)
-                has_unknown = bool(unknown.any())
-                probes = (batch.values > 0).view(np.int8) * np.int8(2) - np.int8(1)
-                result = recall(
-                    self.machine,
-                    probes,
-                    dynamics,
-                    seed,
-                    first_row=batch.start,
-                    clamped=~unknown if clamp else None,
-                    unknown=unknown if has_unknown else None,
-                    trace=trace,
-                )
-                any_unknown |= has_unknown
-                endings.update(result.status.tolist())
-                progress.update(len(batch.values))
-                yield batch, result
+        for batch in counted(batches, "recall", "probes"):
+            unknown = np.isnan(batch.values)
+            has_unknown = bool(unknown.any())
+            probes = (batch.values > 0).view(np.int8) * np.int8(2) - np.int8(1)
+            result = recall(
+                self.machine,
+                probes,
+                dynamics,
+                seed,
+                first_row=batch.start,
+                clamped=~unknown if clamp else None,
+                unknown=unknown if has_unknown else None,
+                trace=trace,
+            )
+            any_unknown |= has_unknown
+            endings.update(result.status.tolist())
+            yield batch, result
         if clamp and not any_unknown:
             log.warning(f"{CLAMP} held every cell, since none is unknown. Mark some with ?.")
         if not dynamics.temperature:
