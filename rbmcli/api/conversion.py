@@ -16,7 +16,7 @@ from rbmcli.data.table import Chunk, ReadOptions, Table, quoted
 from rbmcli.io.files import check_output
 from rbmcli.io.readers import open_table
 from rbmcli.io.writers import Writer, formats_of, output_format
-from rbmcli.io.writers.cells import VerbatimCells, respelt
+from rbmcli.io.writers.cells import VerbatimCells
 
 log = logging.getLogger(__name__)
 
@@ -78,7 +78,7 @@ class _Copy:
         return shape or (width,)
 
     def _csv_cells(self, chunk: Chunk) -> Array:
-        return respelt(chunk.cells[:, self._columns], lambda cell: self._csv_cell(str(cell)))
+        return cells.mapped(lambda cell: self._csv_cell(str(cell)), chunk.cells[:, self._columns])
 
     def _csv_cell(self, cell: str) -> str:
         if self._table.alphabet:
@@ -96,7 +96,7 @@ class _Copy:
 
     def _texts(self, chunk: Chunk) -> Array:
         block = chunk.cells[:, self._columns]
-        return respelt(block, lambda cell: escape(self._spelling(str(cell))).encode()).astype("S")
+        return cells.mapped(lambda c: escape(self._spelling(str(c))).encode(), block).astype("S")
 
     def _first_text(self, chunk: Chunk) -> str | None:
         """The first cell that no float64 holds, with its place."""

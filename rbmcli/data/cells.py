@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -38,14 +39,17 @@ def is_text(cell: str, missing: str | None = None) -> bool:
 def numbers(cells: Array, missing: str | None) -> Array:
     """A chunk's cells as numbers, by the rules of `number`."""
     if cells.dtype == object:
-        return map_texts(lambda cell: number(cell, missing), cells, float)
+        return mapped(lambda cell: number(cell, missing), cells, float)
     if missing is not None and math.isfinite(marker := number(missing)):
         return np.where(cells == marker, np.nan, cells)
     return cells
 
 
-def map_texts(function: Callable[[str], float], cells: Array, dtype: type) -> Array:
-    """The function is called once for each different text."""
+def mapped(function: Callable[[Any], Any], cells: Array, dtype: type = object) -> Array:
+    """The function is called once for each different cell."""
+    if cells.dtype != object:
+        distinct, places = np.unique(cells, return_inverse=True)
+        return np.array(list(map(function, distinct)), dtype)[places].reshape(cells.shape)
     texts = cells.ravel().tolist()
     values = {text: function(text) for text in set(texts)}
     return np.fromiter(map(values.__getitem__, texts), dtype, len(texts)).reshape(cells.shape)

@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from rbmcli.core.arrays import Array, Floats, Integers
+from rbmcli.core.arrays import Array, Floats
 from rbmcli.core.errors import RbmError
 from rbmcli.data import cells
 from rbmcli.data.coding import Coding
@@ -113,7 +113,7 @@ class _OneHotEncoder:
         self._by_value.pop(cells.NOT_A_NUMBER, None)
 
     def __call__(self, raw: Array, missing: str | None) -> Floats:
-        codes = self._codes(raw, missing)
+        codes = cells.mapped(partial(self._code, missing=missing), raw, np.int64)
         if (unseen := codes == _UNSEEN).any():
             raise BadCells(
                 unseen,
@@ -123,13 +123,6 @@ class _OneHotEncoder:
         values: Floats = (codes[..., None] == np.arange(len(self._categories))).astype(np.float32)
         values[codes == _UNKNOWN] = np.nan
         return values.reshape(len(raw), -1)
-
-    def _codes(self, raw: Array, missing: str | None) -> Integers:
-        if raw.dtype == object:
-            return cells.map_texts(partial(self._code, missing=missing), raw, np.int64)
-        distinct, inverse = np.unique(raw, return_inverse=True)
-        table = np.array([self._code(cell, missing) for cell in distinct])
-        return table[inverse].reshape(raw.shape)
 
     def _code(self, cell: object, missing: str | None) -> int:
         name = cells.text(cell)

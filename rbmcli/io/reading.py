@@ -13,28 +13,17 @@ from rbmcli.core.group import group
 from rbmcli.core.limits import require_memory
 from rbmcli.data import columns
 from rbmcli.data.coding import Coding
-from rbmcli.data.encoders import encode_cell
 from rbmcli.data.encoding import TableEncoder, finite_cells, no_rows
-from rbmcli.data.inferring import Survey, Typing
+from rbmcli.data.inferring import Survey
+from rbmcli.data.inferring import Typing as Typing
 from rbmcli.data.rows import Batch, Rows
 from rbmcli.data.spool import Spool, SpooledChunks
-from rbmcli.data.table import ReadOptions, Table
+from rbmcli.data.table import ReadOptions as ReadOptions
+from rbmcli.data.table import Table
 from rbmcli.io.files import is_stream, split_array_name
-from rbmcli.io.readers import Source, open_table
+from rbmcli.io.readers import Source as Source
+from rbmcli.io.readers import open_table
 from rbmcli.io.readers.labels import label_file
-
-__all__ = [
-    "Dataset",
-    "ReadOptions",
-    "RowStream",
-    "Source",
-    "Typing",
-    "encode_cell",
-    "read_dataset",
-    "read_numbers",
-    "stream_rows",
-    "table_numbers",
-]
 
 _DEFAULTS = ReadOptions()
 Value = TypeVar("Value")
@@ -133,12 +122,12 @@ def _encoded(
     return encoder, labels.attach(batches, label) if labels and label else batches
 
 
-def read_numbers(source: Source, options: ReadOptions = _DEFAULTS) -> Floats:
+def read_numbers(source: Source) -> Floats:
     """A table of finite numbers. A one-dimensional array is one row."""
 
     def read() -> Floats:
-        with open_table(source, options, any_numbers=True) as table:
-            return table_numbers(table, options)
+        with open_table(source, _DEFAULTS, any_numbers=True) as table:
+            return table_numbers(table, _DEFAULTS)
 
     return _once_if_piped(read, source)
 

@@ -14,7 +14,7 @@ from scipy.io import savemat
 
 from rbmcli.core.errors import RbmError
 from rbmcli.io.readers import arrays
-from rbmcli.io.reading import ReadOptions, read_dataset, read_numbers
+from rbmcli.io.reading import read_dataset, read_numbers
 
 quick = settings(
     max_examples=15,
@@ -163,7 +163,7 @@ def raw(file, source):
 def test_a_lost_source_is_an_error_and_not_zeros(tmp_path, refer, spoil):
     with h5py.File(path := str(tmp_path / "data.h5"), "w") as file:
         refer(file, tmp_path / "source")
-    assert read_numbers(path, ReadOptions()).tolist() == [[1, 1, 1]] * 4
+    assert read_numbers(path).tolist() == [[1, 1, 1]] * 4
     spoil(tmp_path / "source")
     with pytest.raises(RbmError, match=r"takes its values from .*source"):
         read_numbers(path)

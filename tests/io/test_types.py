@@ -5,9 +5,10 @@ import pytest
 
 from rbmcli.core.errors import RbmError
 from rbmcli.data.column_types import Bits, Categories, Greys, Numbers, Spins
+from rbmcli.data.encoders import encode_cell
 from rbmcli.data.spelling import decode_cells
 from rbmcli.io.readers import arrays
-from rbmcli.io.reading import ReadOptions, Typing, encode_cell, read_dataset
+from rbmcli.io.reading import ReadOptions, Typing, read_dataset
 from rbmcli.io.writers import Writer
 from rbmcli.io.writers.cells import CodedRows
 

@@ -125,16 +125,6 @@ def label_cells(classes: Sequence[str]) -> Array:
     return np.array(classes)
 
 
-def respelt(block: Array, spell: Callable[[Any], str | bytes]) -> Array:
-    """An array of texts, for which each distinct cell is spelt only once."""
-    if block.dtype == object:
-        flat = block.ravel().tolist()
-        texts = {cell: spell(cell) for cell in set(flat)}
-        return np.array(list(map(texts.__getitem__, flat)), object).reshape(block.shape)
-    distinct, places = np.unique(block, return_inverse=True)
-    return np.array(list(map(spell, distinct)), object)[places].reshape(block.shape)
-
-
 def encoded(texts: Iterable[str]) -> Array:
     return np.array([escape(text).encode() for text in texts], "S")
 

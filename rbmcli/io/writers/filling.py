@@ -18,7 +18,6 @@ from rbmcli.data.spelling import decode_cells
 from rbmcli.data.table import Chunk, ReadOptions, Table, quoted
 from rbmcli.io.readers import Source, open_table
 from rbmcli.io.readers.labels import LabelFile, label_file
-from rbmcli.io.writers.cells import respelt
 
 _WORD_PAIRS = [
     (case(off), case(on))
@@ -70,7 +69,7 @@ class IncompleteTable:
 
     def texts(self, filled: Batch) -> Array:
         raw = self._raw(filled)
-        texts = respelt(raw.astype(np.uint8) if raw.dtype == bool else raw, cells.text)
+        texts = cells.mapped(cells.text, raw)
         modelled = raw[:, self._columns]
         numbers = cells.numbers(modelled, self._missing)
         answers = np.array(decode_cells(filled.values, self.coding), object)
