@@ -1,7 +1,6 @@
 """Finite Markov chains: checking a user's matrix and target, then analysing or running them."""
 
 import logging
-from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -22,27 +21,6 @@ _FLOAT_ERROR = 1e-6  # of a row's sum: covers float32
 _MOST_ROUNDING = 0.025  # admits six times 0.17
 
 
-@dataclass(frozen=True)
-class MarkovChain:
-    matrix: Floats
-    names: tuple[str, ...] = ()
-    target: Floats | None = None
-    acceptance_rate: float | None = None
-
-    def state(self, text: str | None) -> int:
-        """The state, from 0, that --start gives by number from 1 or by name."""
-        if text is None:
-            return 0
-        if text.isdecimal() and 1 <= int(text) <= len(self.matrix):
-            return int(text) - 1
-        if not text.isdecimal() and self.names.count(text) == 1:
-            return self.names.index(text)
-        raise RbmError(
-            f"--start: there is no state {quoted(text)}. "
-            f"Give a number from 1 to {len(self.matrix)}."
-        )
-
-
 def analyse_markov(
     data: str,
     target: str | None,
@@ -61,16 +39,21 @@ def analyse_markov(
     if data == target == "-":
         raise UsageError("The matrix and the target cannot both be standard input.")
     reading = ReadOptions(encoding=encoding)
-    chain = _chain(read_matrix(data, reading))
-    if target is not None:
+    matrix, names = _chain(read_matrix(data, reading))
+    goal = acceptance_rate = None
+    if target is not None:  # The user's matrix only proposes the moves.
         typed = parse_list(target)
         weights = read_matrix(target, reading) if typed is None else Matrix("--target", typed[None])
-        chain = _with_target(chain, weights)
-    first = chain.state(start)
+        goal = _target(weights, names, len(matrix))
+        matrix, acceptance_rate = transitions.metropolis_hastings(matrix, goal)
+    first = 0 if start is None else _state(start, names, len(matrix))
     if simulate is None:
-        return _report(chain, first, steps)
+        report = _report(matrix, goal, acceptance_rate)
+        if steps is not None:
+            report["distribution"] = transitions.distribution_after(matrix, first, steps).tolist()
+        return report
     random = generator(resolve_seed(seed), "markov")
-    for block in transitions.path(chain.matrix, first, simulate, random):
+    for block in transitions.path(matrix, first, simulate, random):
         if as_json:
             Destination().send_objects({"state": state + 1} for state in block)
         else:
@@ -78,7 +61,17 @@ def analyse_markov(
     return {}
 
 
-def _chain(table: Matrix) -> MarkovChain:
+def _state(text: str, names: tuple[str, ...], states: int) -> int:
+    """The state, from 0, that --start gives by number from 1 or by name."""
+    if text.isdecimal() and 1 <= int(text) <= states:
+        return int(text) - 1
+    if not text.isdecimal() and names.count(text) == 1:
+        return names.index(text)
+    raise RbmError(f"--start: there is no state {quoted(text)}. Give a number from 1 to {states}.")
+
+
+def _chain(table: Matrix) -> tuple[Floats, tuple[str, ...]]:
+    """The transition matrix, and any names of its states."""
     rows, width = table.values.shape
     if rows != width:
         raise RbmError(
@@ -94,32 +87,23 @@ def _chain(table: Matrix) -> MarkovChain:
         log.info("%s: states 1 to %d are %s.", table.name, rows, listed(names))
     order = _order(table.column_names, names, table.name)
     values = table.values[:, order] if order else table.values
-    return MarkovChain(_normalised(values, table.name), names)
+    return _normalised(values, table.name), names
 
 
-def _with_target(proposal: MarkovChain, weights: Matrix) -> MarkovChain:
-    """The Metropolis-Hastings chain that draws its proposals from another."""
-    target = _target(weights, proposal)
-    matrix, acceptance_rate = transitions.metropolis_hastings(proposal.matrix, target)
-    return replace(proposal, matrix=matrix, target=target, acceptance_rate=acceptance_rate)
-
-
-def _report(chain: MarkovChain, start: int, steps: int | None) -> dict[str, Any]:
-    analysis = analyse(chain.matrix)
+def _report(matrix: Floats, target: Floats | None, acceptance_rate: float | None) -> dict[str, Any]:
+    analysis = analyse(matrix)
     result = analysis.report()
     unique = len(analysis.stationary) == 1
     if unique and analysis.period == 1 and analysis.spectral_gap == 0:
         log.warning("the spectral gap is positive, but too small to tell from rounding.")
-    if chain.target is not None:
-        result["acceptance_rate"] = chain.acceptance_rate
-        result["stationary_error"] = float(np.abs(analysis.stationary - chain.target).max())
+    if target is not None:
+        result["acceptance_rate"] = acceptance_rate
+        result["stationary_error"] = float(np.abs(analysis.stationary - target).max())
         if not unique:
             log.warning(
                 "the chain does not reach the target from every start. "
                 "Propose moves that connect its closed classes in both directions."
             )
-    if steps is not None:
-        result["distribution"] = transitions.distribution_after(chain.matrix, start, steps).tolist()
     return result
 
 
@@ -171,8 +155,8 @@ def _bad_sum(matrix: Floats, row: int, name: str) -> RbmError:
     return RbmError(f"{name}: row {row + 1} sums to {matrix[row].sum():.7g}, not 1. {remedy}")
 
 
-def _target(weights: Matrix, proposal: MarkovChain) -> Floats:
-    states, (rows, width) = len(proposal.matrix), weights.values.shape
+def _target(weights: Matrix, names: tuple[str, ...], states: int) -> Floats:
+    rows, width = weights.values.shape
     if sorted((rows, width)) != [1, states]:
         raise RbmError(
             f"{weights.name} holds {rows} x {width} weights, but the matrix has {states} states. "
@@ -186,8 +170,8 @@ def _target(weights: Matrix, proposal: MarkovChain) -> Floats:
         )
     if not values.any():
         raise RbmError(f"{weights.name}: every weight is 0. At least one must be positive.")
-    names = weights.column_names if rows == 1 else weights.row_names
-    if order := _order(names, proposal.names, weights.name):
+    given = weights.column_names if rows == 1 else weights.row_names
+    if order := _order(given, names, weights.name):
         values = values[order]
     scaled = values / values.max()  # The sum itself might overflow.
     target: Floats = scaled / scaled.sum()

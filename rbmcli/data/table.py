@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from rbmcli.core.arrays import Array
 from rbmcli.core.text_safety import printable
 from rbmcli.data.coding import Coding
+from rbmcli.options.reading import ENCODING
 
 
 @dataclass(frozen=True)
@@ -16,7 +17,7 @@ class ReadOptions:
     ignore: str | None = None
     keep: str | None = None
     missing: str | None = None
-    encoding: str = "utf-8-sig"
+    encoding: str = ENCODING.default
     shape: tuple[int, int] | None = None
     format: str | None = None
     labels: "str | Table | None" = None  # a column, or a file or table of its own

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from rbmcli.core.arrays import Array
 from rbmcli.plots.canvas import GREY, chart, shortened, whole_ticks
-from rbmcli.plots.tiles import Mosaic, Scale
+from rbmcli.plots.tiles import Mosaic, around_zero
 
 Table = Mapping[str, Array]
 
@@ -45,9 +45,9 @@ def descent(traces: Sequence[Sequence[float]], names: Sequence[str]) -> Figure:
 
 def weights(cells: Array, units: int, block: int) -> Figure:
     """Each cell is the mean weight between two runs of `block` units."""
-    figure, scale, edge = chart(5.6, 4.6), Scale.around_zero(cells), len(cells) * block + 0.5
+    figure, scale, edge = chart(5.6, 4.6), around_zero(cells), len(cells) * block + 0.5
     axes = figure.add_subplot(title="Weights", xlabel="unit j", ylabel="unit i")
-    image = axes.imshow(cells, cmap=scale.colours, norm=scale.norm, extent=(0.5, edge, edge, 0.5))
+    image = axes.imshow(cells, scale.cmap, clim=scale.get_clim(), extent=(0.5, edge, edge, 0.5))
     axes.set(xlim=(0.5, units + 0.5), ylim=(units + 0.5, 0.5))
     axes.spines[:].set_visible(True)
     whole_ticks(axes, "xy")

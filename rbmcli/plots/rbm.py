@@ -3,25 +3,24 @@
 from collections.abc import Sequence
 
 import numpy as np
-from matplotlib.cm import ScalarMappable
 from matplotlib.figure import Figure
 
 from rbmcli.core.arrays import Array
 from rbmcli.plots.canvas import BLUE, GREY, ORANGE, chart, whole_ticks
-from rbmcli.plots.tiles import Mosaic, Scale, heat_map, squarish
+from rbmcli.plots.tiles import Mosaic, around_zero, heat_map, squarish
 
 _WEIGHT = "weight (nats)"
 
 
 def filter_images(weights: Array, numbers: Sequence[str], title: str) -> Figure:
     """`weights` is [hidden unit, y, x]. All share one scale, so that strengths compare."""
-    scale, mosaic = Scale.around_zero(weights), Mosaic(weights, squarish(len(weights)), numbers)
+    scale, mosaic = around_zero(weights), Mosaic(weights, squarish(len(weights)), numbers)
     figure, axes = mosaic.figure(scale)
     axes.set_title(title)
     width, height = mosaic.inches
     length = max(min(height - 0.2, 3), 0.7) / height
     bar = axes.inset_axes((1 + 0.1 / width, 1 - length, 0.14 / width, length))
-    figure.colorbar(ScalarMappable(scale.norm, scale.colours), cax=bar, label=_WEIGHT)
+    figure.colorbar(scale, cax=bar, label=_WEIGHT)
     return figure
 
 
@@ -31,7 +30,7 @@ def filter_table(
     """`weights` is [hidden unit, visible unit]."""
     figure = chart(8, min(2.5 + 0.12 * len(weights), 8))
     axes = figure.add_subplot(xlabel="visible unit", ylabel="hidden unit", title=title)
-    image = heat_map(axes, weights, Scale.around_zero(weights), columns=units)
+    image = heat_map(axes, weights, around_zero(weights), columns=units)
     marked = range(0, len(numbers), 1 + len(numbers) // 50)
     axes.set_yticks([row + 1 for row in marked], [numbers[row] for row in marked], size=7.5)
     figure.colorbar(image, label=_WEIGHT)

@@ -2,12 +2,11 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
-from matplotlib import colormaps
 from matplotlib.axes import Axes
-from matplotlib.colors import Colormap, LinearSegmentedColormap, Normalize
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import LinearSegmentedColormap, Normalize
 from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
 from matplotlib.patches import Rectangle
@@ -19,28 +18,15 @@ from rbmcli.plots.canvas import DIVERGING, ORANGE, shortened, whole_ticks
 PIXELS = LinearSegmentedColormap.from_list("pixels", ["#111111", "#eeeeee"]).with_extremes(
     bad=ORANGE
 )
+BRIGHTNESS = ScalarMappable(Normalize(0, 1), PIXELS)
 _TILE_INCHES = 0.7
 _LETTERS_AN_INCH = 15
 _MOST_NAMED = 40
 
 
-@dataclass(frozen=True)
-class Scale:
-    colours: Colormap
-    low: float
-    high: float
-
-    @classmethod
-    def around_zero(cls, values: Array) -> "Scale":
-        reach = float(np.abs(values).max()) or 1.0
-        return cls(colormaps[DIVERGING], -reach, reach)
-
-    @property
-    def norm(self) -> Normalize:
-        return Normalize(self.low, self.high)
-
-
-BRIGHTNESS = Scale(PIXELS, 0, 1)
+def around_zero(values: Array) -> ScalarMappable:
+    reach = float(np.abs(values).max()) or 1.0
+    return ScalarMappable(Normalize(-reach, reach), DIVERGING)
 
 
 class Mosaic:
@@ -62,20 +48,20 @@ class Mosaic:
     def inches(self) -> tuple[float, float]:
         return self.across * self.step_x * self.pixel[1], self.down * self.step_y * self.pixel[0]
 
-    def figure(self, scale: Scale = BRIGHTNESS) -> tuple[Figure, Axes]:
+    def figure(self, scale: ScalarMappable = BRIGHTNESS) -> tuple[Figure, Axes]:
         """The tiles fill the figure, and what is put around them widens the saved picture."""
         figure = Figure(figsize=self.inches)
         axes = figure.add_axes((0, 0, 1, 1))
         self.draw(axes, scale)
         return figure, axes
 
-    def draw(self, axes: Axes, scale: Scale = BRIGHTNESS) -> None:
+    def draw(self, axes: Axes, scale: ScalarMappable = BRIGHTNESS) -> None:
         height, width = self.images.shape[1:]
         sheet = np.full((self.down * self.step_y, self.across * self.step_x, 4), 255, np.uint8)
         letters = max(int(self.step_x * self.pixel[1] * _LETTERS_AN_INCH), 2)
         for number, image in enumerate(self.images):
             y, x = number // self.across * self.step_y, number % self.across * self.step_x
-            sheet[y : y + height, x : x + width] = scale.colours(scale.norm(image), bytes=True)
+            sheet[y : y + height, x : x + width] = scale.cmap(scale.norm(image), bytes=True)
             frame = Rectangle((x - 0.5, y - 0.5), width, height, fill=False, linewidth=0.8)
             axes.add_artist(frame).set_clip_on(False)
             if self.captions:
@@ -98,14 +84,18 @@ def squarish(count: int) -> int:
 
 
 def heat_map(
-    axes: Axes, values: Array, scale: Scale, rows: Sequence[str] = (), columns: Sequence[str] = ()
+    axes: Axes,
+    values: Array,
+    scale: ScalarMappable,
+    rows: Sequence[str] = (),
+    columns: Sequence[str] = (),
 ) -> AxesImage:
     """Rows and columns are named if they are few, and else numbered from 1."""
     height, width = values.shape
     image = axes.imshow(
         np.repeat(values, max(400 // height, 1), axis=0),  # or smoothing would blend a few rows
-        cmap=scale.colours,
-        norm=scale.norm,
+        cmap=scale.cmap,
+        clim=scale.get_clim(),
         aspect="auto",
         extent=(0.5, width + 0.5, height + 0.5, 0.5),
         # Where cells outnumber dots, picking the nearest would hide some altogether.

@@ -12,7 +12,7 @@ from rbmcli.data.coding import Coding
 from rbmcli.data.table import ReadContext, ReadOptions
 from rbmcli.io.exchange.problems import FORMATS, Format
 from rbmcli.io.exchange.problems.choosing import input_format, output_format
-from rbmcli.io.exchange.problems.terms import Meaning, Terms, energy_terms, to_ising, total
+from rbmcli.io.exchange.problems.terms import Terms, energy_terms, to_ising, total
 from rbmcli.io.exchange.problems.text import ProblemFile, decimal, meaning_comment
 from rbmcli.io.files import check_output, display_name, split_array_name, writing
 from rbmcli.io.models import load_model
@@ -36,20 +36,16 @@ def export_problem(model: str, output: str, to: str | None, force: bool) -> None
 
 
 def read_problem(
-    source: str | Path,
-    format: str | None = None,
-    maximize: bool = False,
-    *,
-    encoding: str = "utf-8-sig",
+    source: str | Path, format: str | None = None, maximize: bool = False, **reading: Any
 ) -> CodedModel[Ising]:
     """A network whose lowest energy is the problem's best objective."""
     path, array = split_array_name(source)
-    request = ReadContext(display_name(path), ReadOptions(encoding=encoding), None, array, True)
+    request = ReadContext(display_name(path), ReadOptions(**reading), None, array, True)
     with ExitStack() as stack, read_errors(request):
         file = ProblemFile(open_input(stack, path, request), request)
         name = input_format(file, path, format)
         value = FORMATS[name].read(file)
-    meaning = file.meaning or Meaning(FORMATS[name].objective)
+    meaning = file.meaning or Objective(FORMATS[name].objective, 1.0, 0.0)
     maximize = maximize or (FORMATS[name].objective == "cut") == (meaning.scale > 0)
     try:
         ising = to_ising(value, meaning, maximize)
@@ -58,11 +54,11 @@ def read_problem(
     log.info(
         "Read %s as %s (--from %s): %d variables, %d couplings, %s objective to %s.",
         *(file.name, FORMATS[name].title, name, ising.units, ising.weights.nnz // 2),
-        *(meaning.objective, "maximise" if maximize else "minimise"),
+        *(meaning.name, "maximise" if maximize else "minimise"),
     )
     if name == "dense":
         ising = replace(ising, weights=ising.weights.toarray())
-    coding = Coding.bits if meaning.objective == "qubo" else Coding.spins
+    coding = Coding.bits if meaning.name == "qubo" else Coding.spins
     return PairwiseModel(ising, coding(ising.units))
 
 
@@ -77,7 +73,7 @@ def write_problem(target: str | Path, ising: Ising, format: str | None = None) -
             "Use --to coo or --to qubo."
         )
     terms, meaning = _as_written(ising, objective, chosen)
-    comments = [] if meaning == Meaning(chosen.objective) else [meaning_comment(meaning)]
+    comments = [] if meaning == Objective(chosen.objective, 1, 0) else [meaning_comment(meaning)]
     with writing(str(target)) as out:
         out.writelines(f"{line}\n".encode() for line in chosen.write(terms, comments))
     log.info("Wrote %s (--to %s).", chosen.title, name)
@@ -89,10 +85,10 @@ def write_problem(target: str | Path, ising: Ising, format: str | None = None) -
         )
 
 
-def _as_written(ising: Ising, objective: Objective, format: Format) -> tuple[Terms, Meaning]:
+def _as_written(ising: Ising, objective: Objective, format: Format) -> tuple[Terms, Objective]:
     """The file's value is factor × E plus a constant, which its format decides."""
     factor = -0.5 if format.objective == "cut" else 1 if format.is_matrix else abs(objective.scale)
     terms = energy_terms(ising).times(factor).over(bits=format.objective == "qubo")
     scale = objective.scale / factor
     offset = total([objective.offset, scale * terms.constant, -scale * format.constant(terms)])
-    return terms, Meaning(objective.name, scale, offset)
+    return terms, Objective(objective.name, scale, offset)

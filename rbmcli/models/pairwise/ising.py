@@ -29,7 +29,10 @@ _CSR = ("data", "indices", "indptr")
 
 @dataclass(frozen=True)
 class Objective:
-    """The user's own objective, scale × E + offset. It is maximised if `scale` is negative."""
+    """The user's own objective, scale × E + offset. It is maximised if `scale` is negative.
+
+    In a problem file, the file's own value stands for E.
+    """
 
     name: str  # "cut", "qubo" or "ising"
     scale: float

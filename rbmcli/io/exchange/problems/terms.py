@@ -1,7 +1,7 @@
 """What a problem file holds, a sum of terms, and how that maps to a network and back."""
 
 from dataclasses import dataclass, replace
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 from scipy.sparse import coo_array, csr_array, triu
@@ -13,14 +13,6 @@ from rbmcli.models.pairwise.ising import Ising, Objective
 # The objective's change for each unit of energy. Cutting an edge of weight w lowers E by 2w.
 OBJECTIVE_SCALES = {"cut": 0.5, "qubo": 1.0, "ising": 1.0}
 _ROUNDING = 1e-14
-
-
-class Meaning(NamedTuple):
-    """The user's objective is scale × the file's own value + offset."""
-
-    objective: str
-    scale: float = 1.0
-    offset: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -74,9 +66,9 @@ def _sums(groups: Array, values: Floats, count: int) -> Floats:
     return np.where(abs(sums) < noise, 0.0, sums)
 
 
-def to_ising(value: Terms, meaning: Meaning, maximize: bool) -> Ising:
-    """The network whose lowest energy is the best objective."""
-    scale = OBJECTIVE_SCALES[meaning.objective] * (-1 if maximize else 1)
+def to_ising(value: Terms, meaning: Objective, maximize: bool) -> Ising:
+    """The network whose lowest energy is the best objective, which `meaning` gives of `value`."""
+    scale = OBJECTIVE_SCALES[meaning.name] * (-1 if maximize else 1)
     with np.errstate(over="ignore", invalid="ignore"):
         energy = value.over(bits=False).times(meaning.scale / scale)
         offset = total([meaning.scale * energy.constant, meaning.offset])
@@ -85,7 +77,7 @@ def to_ising(value: Terms, meaning: Meaning, maximize: bool) -> Ising:
     pairs, singles = energy.only(~energy.linear), energy.only(energy.linear)
     upper = csr_array((-pairs.values, (pairs.rows, pairs.columns)), shape=(value.units,) * 2)
     thresholds = np.bincount(singles.rows, singles.values, value.units).astype(np.float64)
-    return Ising((upper + upper.T).tocsr(), thresholds, Objective(meaning.objective, scale, offset))
+    return Ising((upper + upper.T).tocsr(), thresholds, Objective(meaning.name, scale, offset))
 
 
 def energy_terms(ising: Ising) -> Terms:

@@ -5,6 +5,7 @@ import math
 import re
 from array import array
 from collections.abc import Iterable, Iterator
+from dataclasses import astuple
 from itertools import chain
 
 import numpy as np
@@ -12,8 +13,9 @@ import numpy as np
 from rbmcli.core.errors import RbmError
 from rbmcli.core.limits import MOST_UNITS, require_memory
 from rbmcli.data.table import ReadContext, quoted
-from rbmcli.io.exchange.problems.terms import OBJECTIVE_SCALES, Meaning, Terms
+from rbmcli.io.exchange.problems.terms import OBJECTIVE_SCALES, Terms
 from rbmcli.io.readers.source import Input
+from rbmcli.models.pairwise.ising import Objective
 
 log = logging.getLogger(__name__)
 
@@ -28,7 +30,7 @@ class ProblemFile:
     def __init__(self, data: Input, context: ReadContext) -> None:
         self.data, self.context, self.name = data, context, context.name
         self.line = 0
-        self.meaning: Meaning | None = None
+        self.meaning: Objective | None = None  # the user's, in terms of the file's own value
         self._words = self._read_words()
 
     def _read_words(self) -> Iterator[list[str]]:
@@ -46,7 +48,7 @@ class ProblemFile:
         match = _MEANING.search(line)
         if not match or match[1] not in OBJECTIVE_SCALES or self.number(match[2]) == 0:
             raise self.error("this comment's objective is damaged. Export the problem again.")
-        self.meaning = Meaning(match[1], self.number(match[2]), self.number(match[3]))
+        self.meaning = Objective(match[1], self.number(match[2]), self.number(match[3]))
 
     def error(self, cause: str) -> RbmError:
         return RbmError(f"{self.name}, line {self.line}: {cause}")
@@ -131,8 +133,8 @@ def is_comment(line: str) -> bool:
     return bool(_COMMENT.match(line.lstrip()))
 
 
-def meaning_comment(meaning: Meaning) -> str:
-    name, scale, offset = meaning
+def meaning_comment(meaning: Objective) -> str:
+    name, scale, offset = astuple(meaning)
     return f"rbmcli: objective={name} scale={decimal(scale)} offset={decimal(offset)}"
 
 
