@@ -130,12 +130,9 @@ class BernoulliRBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
             learner.learn(batches, float(self.learning_rate))
 
     def _keep_parameters(self, learner: PlainPcd) -> None:
-        weights, visible, hidden = (a.astype(self.components_.dtype) for a in learner.parameters())
-        self.components_, self.intercept_visible_, self.intercept_hidden_ = (
-            weights.T,
-            visible,
-            hidden,
-        )
+        learnt = [array.astype(self.components_.dtype) for array in learner.parameters()]
+        weights, self.intercept_visible_, self.intercept_hidden_ = learnt
+        self.components_ = weights.T
 
     def _keep_chains(self, learner: PlainPcd) -> None:
         self.h_samples_ = self._draw_hidden(learner.chains()).astype(self.components_.dtype)

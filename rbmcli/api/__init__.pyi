@@ -45,7 +45,6 @@ from .rbm.pictures import draw_trace as draw_trace
 from .rbm.sequences import couplings as couplings
 from .rbm.sequences import mutate as mutate
 from .rbm.training import train as train
-from .sampling import DIAGNOSIS_UNITS as DIAGNOSIS_UNITS
 from .sampling import sample as sample
 from .showing import plot as plot
 from .showing import show as show

@@ -1,5 +1,6 @@
 """Where results go: to a file or a pipe in any format, or one JSON object a line."""
 
+import importlib.util
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
@@ -7,6 +8,7 @@ from typing import Any
 
 from rbmcli.api.means import probabilities, probability_headings
 from rbmcli.core.arrays import Floats
+from rbmcli.core.errors import RbmError
 from rbmcli.core.text_safety import printable
 from rbmcli.data.coding import Coding
 from rbmcli.data.rows import Batch
@@ -20,7 +22,6 @@ from rbmcli.io.writers.json_lines import plain, strict_json
 from rbmcli.io.writers.records import RecordCells, Records
 from rbmcli.options import UsageError
 from rbmcli.options.values import is_csv_name
-from rbmcli.plots.output import draw_grid, require_matplotlib
 
 __all__ = ["Destination", "plain", "printable", "strict_json"]
 
@@ -55,8 +56,10 @@ class Destination:
         check = check_image_folder if self._is("folder") else check_output
         names = [name for name in inputs if isinstance(name, str) and name]
         check(self.output, inputs=names, force=self.force)
-        if self._is("picture"):
-            require_matplotlib()
+        if self._is("picture") and importlib.util.find_spec("matplotlib") is None:
+            raise RbmError(
+                "Pictures need matplotlib. In a clone of rbmcli, run: pip install '.[plot]'"
+            )
 
     def send_rows(self, batches: Batches, coding: Coding, kept_names: Names = ()) -> None:
         # With a file or a format, JSON is meant for a report beside the rows.
@@ -65,7 +68,7 @@ class Destination:
                 batches, lambda b: _each("state", decode_cells(b.values, coding)), kept_names
             )
             return
-        with Writer(self.output, CodedRows(coding, kept_names, draw_grid), self.format) as writer:
+        with Writer(self.output, CodedRows(coding, kept_names, _draw_grid), self.format) as writer:
             for batch in batches:
                 writer.write(batch.values, batch.names, batch.kept)
 
@@ -150,3 +153,11 @@ def _label_object(posterior: Floats, classes: Sequence[str], in_full: bool) -> d
     if in_full:
         record["probabilities"] = dict(zip(classes, posterior.tolist(), strict=True))
     return record
+
+
+def _draw_grid(format: str, *tiles: Any) -> bytes:
+    """Matplotlib is loaded only when there is something to draw."""
+    from rbmcli.plots.canvas import render
+    from rbmcli.plots.tiles import grid
+
+    return render(lambda: grid(*tiles), format)

@@ -11,11 +11,8 @@ from rbmcli.io.reading import Source, read_dataset
 from rbmcli.io.writers.traces import write_trace
 from rbmcli.mcmc.chains import Method
 from rbmcli.mcmc.drawing import Plan
-from rbmcli.models.diagnosis import UNITS
 from rbmcli.models.sampling import SampleRequest
 from rbmcli.options import UsageError, gather
-
-DIAGNOSIS_UNITS = UNITS
 
 
 def sample(

@@ -20,6 +20,13 @@ EVALUATION_UNITS = {
     "dead_hidden_units": "units, off for every row",
     "saturated_hidden_units": "units, on for every row",
 }
+DIAGNOSIS_UNITS = {
+    "draws": "a chain",
+    "r_hat": "at worst",
+    "ess": "independent draws, at worst",
+    "autocorrelation_time": "sweeps, at worst",
+    "energy_ess": "independent draws",
+}
 _COMPARISON_UNITS = {
     "mean_error": "root mean square",
     "correlation_error": "root mean square",

@@ -6,7 +6,7 @@ import click
 
 from rbmcli import api
 from rbmcli.cli.flags import chart, command, data
-from rbmcli.cli.reports import print_report
+from rbmcli.cli.reports import DIAGNOSIS_UNITS, print_report
 from rbmcli.options import sampling
 from rbmcli.options.common import MPI, QUIET, SEED, THREADS
 from rbmcli.options.output import FORCE, JSON, PICTURE, ROWS
@@ -45,4 +45,4 @@ def trace_chart(program: str) -> click.Command:
 def run_sample(program: str, destination: "api.Destination", **values: Any) -> None:
     if report := api.sample(destination=destination, program=program, **values):
         busy = "-" in (destination.output, values["trace"])
-        print_report(report, destination.as_json, api.DIAGNOSIS_UNITS, to_stderr=busy)
+        print_report(report, destination.as_json, DIAGNOSIS_UNITS, to_stderr=busy)

@@ -19,21 +19,12 @@ from rbmcli.mcmc.diagnostics import (
 )
 from rbmcli.options.sampling import SAMPLER, STEPS
 
-__all__ = ["UNITS", "Trace", "diagnosis", "warn_if_unmixed"]
-
 log = logging.getLogger(__name__)
 
 HIGHEST_R_HAT = 1.05
 GROSS_R_HAT = 1.3
 LOWEST_ESS = 100
 REMEDY = f"Try more {STEPS}, or {SAMPLER} pt."
-UNITS = {
-    "draws": "a chain",
-    "r_hat": "at worst",
-    "ess": "independent draws, at worst",
-    "autocorrelation_time": "sweeps, at worst",
-    "energy_ess": "independent draws",
-}
 
 
 def diagnosis(trace: Trace, coding: Coding, remedy: str = REMEDY) -> dict[str, Any]:

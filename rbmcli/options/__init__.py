@@ -3,9 +3,7 @@
 Help is made from this package, so it imports neither NumPy nor Click, and choices are literal.
 """
 
-from rbmcli.options import common, inference, memory, output, reading, sampling, tools, training
 from rbmcli.options.option import Option, check_rules, flag, gather
 from rbmcli.options.values import UsageError
 
 __all__ = ["Option", "UsageError", "check_rules", "flag", "gather"]
-__all__ += ["common", "inference", "memory", "output", "reading", "sampling", "tools", "training"]

@@ -36,9 +36,9 @@ THRESHOLDS = Option(
 APPEND = switch("append", "Add to the model in -o, and keep its settings.")
 
 DAMAGE = (
-    FLIP := Option("flip", FRACTION, "Flip this share of each row.", unset="0", metavar="FRACTION"),
-    MASK := Option("mask", FRACTION, "Make this share unknown (?).", unset="0", metavar="FRACTION"),
-    REPEAT := Option("repeat", COUNT, "Probes to make from each pattern.", 1),
+    Option("flip", FRACTION, "Flip this share of each row.", unset="0", metavar="FRACTION"),
+    Option("mask", FRACTION, "Make this share unknown (?).", unset="0", metavar="FRACTION"),
+    Option("repeat", COUNT, "Probes to make from each pattern.", 1),
 )
 
 DYNAMICS = (
@@ -55,9 +55,7 @@ DYNAMICS = (
 TRACE = switch("trace", "Give the energy after each sweep: in the JSON, or on standard error.")
 
 CAPACITY = (
-    VARY := Option(
-        "vary", choice("load", "noise", "temperature"), "What changes from row to row.", "load"
-    ),
+    Option("vary", choice("load", "noise", "temperature"), "What changes from row to row.", "load"),
     Option(
         "values", list_of(NON_NEGATIVE), "Its values, such as 0.1,0.2.", unset="around Hebb's limit"
     ),

@@ -11,11 +11,11 @@ READING = (
         unset="all",
         metavar="LIST",
     ),
-    IGNORE := Option("ignore", TEXT, "Leave these columns out.", metavar="LIST"),
+    Option("ignore", TEXT, "Leave these columns out.", metavar="LIST"),
     MISSING := Option(
         "missing", CELL, "Another value that means unknown.", unset="only empty, ?, NA and the like"
     ),
-    HEADER := Option(
+    Option(
         "header",
         BOOLEAN,
         "Whether a text table's first line names the columns.",
@@ -23,7 +23,7 @@ READING = (
     ),
     ENCODING := Option("encoding", CODEC, "Encoding of text input.", "utf-8-sig"),
     SHAPE := Option("shape", IMAGE_SHAPE, "Rows are such images.", unset="the data's own"),
-    FROM := Option("format", TEXT, "Input format.", unset="by content", metavar="FORMAT"),
+    Option("format", TEXT, "Input format.", unset="by content", metavar="FORMAT"),
 )
 KEEP = Option("keep", TEXT, "Append these columns to each result.", metavar="LIST")
 LABELS = Option(

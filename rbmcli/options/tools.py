@@ -9,7 +9,7 @@ COMPARING = (
 )
 MIN_SEPARATION = Option("min_separation", COUNT, "Only columns this far apart or more.", 1)
 MARKOV = (
-    TARGET := Option(
+    Option(
         "target",
         TEXT,
         "Use MATRIX as the Metropolis-Hastings proposal for these weights: a list or a file.",

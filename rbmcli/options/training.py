@@ -42,19 +42,17 @@ PLAN = (
 )
 # One more declaration here is a flag, a keyword, and an entry of `Given` when it is set.
 LEARNING = (
-    GIBBS_STEPS := Option(
-        "gibbs_steps", COUNT, "Sweeps an update: the k of CD-k.", unset=_FROM_DATA
-    ),
+    Option("gibbs_steps", COUNT, "Sweeps an update: the k of CD-k.", unset=_FROM_DATA),
     BATCH_SIZE := Option("batch_size", COUNT, "Rows an update.", unset="100"),
     CHAINS := Option("chains", COUNT, "Persistent chains.", unset="100; 64 for ptt"),
-    OPTIMIZER := Option(
+    Option(
         "optimizer",
         choice("sgd", "adam"),
         "How the gradient becomes a step.",
         unset="sgd; adam for exact, ptt and Gaussian columns",
     ),
     LEARNING_RATE := Option("learning_rate", POSITIVE, "The rate at the start.", unset=_FROM_DATA),
-    MOMENTUM := Option(
+    Option(
         "momentum",
         BELOW_ONE,
         "Memory of the gradient's running mean.",
@@ -68,9 +66,7 @@ LEARNING = (
     ),
     L1 := Option("l1", NON_NEGATIVE, "Penalty on |weight|.", unset="tuned on held-out rows"),
     L2 := Option("l2", NON_NEGATIVE, "Penalty on weight² / 2.", unset=_FROM_DATA),
-    SPARSITY := Option(
-        "sparsity", number(0, 1, "()"), "Aim for this hidden activity.", unset="no aim"
-    ),
+    Option("sparsity", number(0, 1, "()"), "Aim for this hidden activity.", unset="no aim"),
     SPARSITY_COST := _setting(
         "sparsity_cost", NON_NEGATIVE, "The strength of that aim.", 1.0, needs=("--sparsity",)
     ),
@@ -97,8 +93,8 @@ VALID_LABELS = Option(
     needs=("--valid", "--labels"),
 )
 WEIGHTING = (
-    WEIGHTS := Option("weights", DATA, "A weight for each row.", unset="equal", metavar="FILE"),
-    IDENTITY := Option(
+    Option("weights", DATA, "A weight for each row.", unset="equal", metavar="FILE"),
+    Option(
         "identity", FRACTION, "Rows this alike share one weight.", unset="0.8 for FASTA; 0 is off"
     ),
 )
@@ -111,9 +107,7 @@ TYPING = (
         unset=_FROM_DATA,
         metavar="TYPES",
     ),
-    BINARIZE := Option(
-        "binarize", NON_NEGATIVE, "Numbers above this are 1, others 0.", metavar="THRESHOLD"
-    ),
+    Option("binarize", NON_NEGATIVE, "Numbers above this are 1, others 0.", metavar="THRESHOLD"),
 )
 
 RESUME = switch("resume", "Continue or extend the run that -o names.", excludes="--force")

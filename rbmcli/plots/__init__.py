@@ -1,1 +1,1 @@
-"""Pictures: arrays in, a matplotlib figure out. Every module but `output` loads matplotlib."""
+"""Pictures: arrays in, a matplotlib figure out. Every module loads matplotlib."""

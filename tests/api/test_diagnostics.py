@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 
 from rbmcli.data.coding import Coding
-from rbmcli.models.diagnosis import Trace, diagnosis, warn_if_unmixed
+from rbmcli.mcmc.diagnostics import Trace
+from rbmcli.models.diagnosis import diagnosis, warn_if_unmixed
 
 RATES = np.concatenate([[0, 1], np.geomspace(1e-4, 0.5, 298)])
 

@@ -45,7 +45,9 @@ def measure_capacity(
     if as_json:
         Destination().send_objects(point._asdict() for point in points)
     elif output:
-        _write_points(output, points)
+        texts = [["" if value is None else str(value) for value in point] for point in points]
+        with Writer(output, VerbatimCells(Retrieval._fields), "csv") as writer:
+            writer.write(np.array(texts))
     return [] if as_json or output else points
 
 
@@ -83,10 +85,3 @@ def _without_repeats(log: logging.Logger) -> Iterator[None]:
         yield
     finally:
         log.removeFilter(is_new)
-
-
-def _write_points(target: str, points: Sequence[Retrieval]) -> None:
-    """CSV under a header, with an empty cell where there is no theory."""
-    texts = [["" if value is None else str(value) for value in point] for point in points]
-    with Writer(target, VerbatimCells(Retrieval._fields), "csv") as writer:
-        writer.write(np.array(texts))

@@ -142,13 +142,12 @@ def _scores(model: RbmModel, spelling: _Spelling, seed: int) -> tuple[Floats, bo
         list(Drawing(rbm_sampler(rbm, Method(), seed), plan, width=rbm.units))
     )
     steps = _steps(model.coding)
-    signed = steps is not None
-    what = "signed couplings" if signed else "corrected norms of couplings"
+    what = "signed couplings" if steps is not None else "corrected norms of couplings"
     log.info("scores are %s, averaged over %d samples", what, count)
     if steps is not None:
-        return signed_couplings(rbm, sites, backgrounds, steps), signed
+        return signed_couplings(rbm, sites, backgrounds, steps), True
     is_gap = (spelling.values == GAP) & (model.coding.layout == "fasta")
-    return product_corrected(coupling_norms(rbm, sites, backgrounds, ~is_gap)), signed
+    return product_corrected(coupling_norms(rbm, sites, backgrounds, ~is_gap)), False
 
 
 def _steps(coding: Coding) -> Floats | None:
