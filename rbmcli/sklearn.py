@@ -6,10 +6,11 @@ from numbers import Integral, Real
 from typing import Any, Self
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.sparse import issparse
 from scipy.special import expit, log_expit
 
-from rbmcli.api import Array, Floats, PlainPcd
+from rbmcli.api import PlainPcd
 
 try:
     from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
@@ -72,17 +73,17 @@ class BernoulliRBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         self._keep_chains(learner)
         return self
 
-    def transform(self, X: Any) -> Floats:
+    def transform(self, X: Any) -> NDArray[Any]:
         """The probability that each hidden unit is on, given each row."""
         rows = self._rows(X)
         return np.asarray(expit(self._hidden_field(rows)), rows.dtype)
 
-    def gibbs(self, v: Any) -> Array:
+    def gibbs(self, v: Any) -> NDArray[Any]:
         """Boolean visible states, one sweep on from `v`."""
         check_is_fitted(self)
         return self._draw_visible(self._draw_hidden(v if issparse(v) else np.asarray(v)))
 
-    def score_samples(self, X: Any) -> Floats:
+    def score_samples(self, X: Any) -> NDArray[Any]:
         """Each row's pseudo-log-likelihood, estimated from one column chosen at random."""
         return self._pseudo_log_likelihoods(self._rows(X), check_random_state(self.random_state))
 
@@ -142,7 +143,7 @@ class BernoulliRBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         score = self._pseudo_log_likelihoods(rows, np.random.RandomState(0)).mean()
         print(f"epoch {epoch}: pseudo-log-likelihood {score:.2f}, {seconds:.2f} s")
 
-    def _pseudo_log_likelihoods(self, rows: Any, random: np.random.RandomState) -> Floats:
+    def _pseudo_log_likelihoods(self, rows: Any, random: np.random.RandomState) -> NDArray[Any]:
         count, width = rows.shape
         chosen = _random_columns(rows, random)
         flip = 1 - 2 * np.asarray(rows[np.arange(count), chosen], np.float64).ravel()
@@ -151,16 +152,16 @@ class BernoulliRBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         rise = (log_expit(-flipped_field) - log_expit(-field)).sum(axis=1)
         return np.asarray(width * log_expit(rise - flip * self.intercept_visible_[chosen]))
 
-    def _hidden_field(self, rows: Any) -> Floats:
+    def _hidden_field(self, rows: Any) -> NDArray[Any]:
         return np.asarray(rows @ self.components_.T + self.intercept_hidden_)
 
-    def _draw_hidden(self, visible: Any) -> Array:
+    def _draw_hidden(self, visible: Any) -> NDArray[Any]:
         return self._draw(self._hidden_field(visible))
 
-    def _draw_visible(self, hidden: Array) -> Array:
+    def _draw_visible(self, hidden: NDArray[Any]) -> NDArray[Any]:
         return self._draw(hidden @ self.components_ + self.intercept_visible_)
 
-    def _draw(self, field: Floats) -> Array:
+    def _draw(self, field: NDArray[Any]) -> NDArray[Any]:
         return np.asarray(self._random().random_sample(field.shape) < expit(field))
 
     def _random(self) -> Any:
@@ -169,7 +170,7 @@ class BernoulliRBM(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         return self.random_state_
 
 
-def _random_columns(rows: Any, random: np.random.RandomState) -> Array:
+def _random_columns(rows: Any, random: np.random.RandomState) -> NDArray[Any]:
     """A column for each row, by a random hash of its values, so that its place plays no part."""
     prime = 2**31 - 1
     factors = random.randint(prime, size=rows.shape[1] + 1).astype(np.int64)
@@ -181,7 +182,7 @@ def _chunk_rows(rows: Any) -> int:
     return max(1, _CHUNK_CELLS // int(rows.shape[1]))
 
 
-def _batches(rows: Any, size: int) -> Iterator[Floats]:
+def _batches(rows: Any, size: int) -> Iterator[NDArray[Any]]:
     """Stacks of dense batches, in order. The first rows fill up the last batch."""
     count, width = rows.shape
     places = np.arange(-(-count // size) * size) % count

@@ -35,8 +35,6 @@ from .rbm.inference import classify as classify
 from .rbm.inference import impute as impute
 from .rbm.inference import score as score
 from .rbm.inference import transform as transform
-from .rbm.minibatches import Array as Array
-from .rbm.minibatches import Floats as Floats
 from .rbm.minibatches import PlainPcd as PlainPcd
 from .rbm.pictures import draw_curve as draw_curve
 from .rbm.pictures import draw_filters as draw_filters

@@ -9,7 +9,7 @@ import numpy as np
 
 from rbmcli.core.arrays import Array
 from rbmcli.core.errors import RbmError
-from rbmcli.core.text_safety import escape, to_cell
+from rbmcli.core.text_safety import escape
 from rbmcli.data import cells, columns
 from rbmcli.data.encoding import no_rows
 from rbmcli.data.table import Chunk, ReadOptions, Table, quoted
@@ -17,6 +17,7 @@ from rbmcli.io.files import check_output
 from rbmcli.io.readers import open_table
 from rbmcli.io.writers import Writer, formats_of, output_format
 from rbmcli.io.writers.cells import VerbatimCells
+from rbmcli.io.writers.records import gap_or_cell
 
 log = logging.getLogger(__name__)
 
@@ -78,13 +79,8 @@ class _Copy:
         return shape or (width,)
 
     def _csv_cells(self, chunk: Chunk) -> Array:
-        return cells.mapped(lambda cell: self._csv_cell(str(cell)), chunk.cells[:, self._columns])
-
-    def _csv_cell(self, cell: str) -> str:
-        if self._table.alphabet:
-            return cell
-        text = self._spelling(cell)
-        return text if text == "-" else to_cell(text)
+        spell = str if self._table.alphabet else lambda cell: gap_or_cell(self._spelling(str(cell)))
+        return cells.mapped(spell, chunk.cells[:, self._columns])
 
     def _spelling(self, cell: str) -> str:
         """The cell as it was, but for decimal commas and the mark of a missing value."""

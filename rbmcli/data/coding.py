@@ -79,10 +79,6 @@ class Coding:
         return len(self.label.categories) if self.label else 0
 
     @property
-    def glyphs(self) -> bool:
-        return self.layout == "glyphs"
-
-    @property
     def is_bits(self) -> bool:
         """Whether all columns are bits of one spelling, which is then `levels`."""
         return len(self.blocks) == 1 and isinstance(self.blocks[0], Bits)
@@ -110,7 +106,7 @@ class Coding:
         label = f", and a label of {self.label_units} classes" if self.label else ""
         if self.shape:
             size = "{}x{}".format(*self.shape)
-            return (f"{size} glyphs" if self.glyphs else f"{size} images {what}") + label
+            return size + (" glyphs" if self.layout == "glyphs" else f" images {what}") + label
         count = len(self.columns)
         share = count if count == self.width else f"{count} of {self.width}"
         noun = "sites" if self.layout == "fasta" else "named columns" if self.names else "columns"

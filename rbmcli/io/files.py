@@ -229,3 +229,8 @@ def _is_model_file(path: Path) -> bool:
             return holds_model(file)
     except (OSError, KeyError, RuntimeError):
         return False
+
+
+def attribute_text(item: h5py.HLObject, key: str) -> str:
+    value = item.attrs.get(key, "")
+    return value.decode() if isinstance(value, bytes) else str(value)

@@ -15,7 +15,7 @@ from rbmcli.core.errors import RbmError
 from rbmcli.core.group import group
 from rbmcli.core.limits import require_memory
 from rbmcli.core.text_safety import printable
-from rbmcli.io.files import display_name, replacing, seekable
+from rbmcli.io.files import attribute_text, display_name, replacing, seekable
 from rbmcli.io.writers.hdf5 import new_hdf5
 
 FORMAT = "rbmcli"
@@ -77,7 +77,7 @@ def _not_a_model(name: str) -> RbmError:
 
 
 def _check_format(file: h5py.File, name: str) -> None:
-    if _text(file, "format") != FORMAT:
+    if attribute_text(file, "format") != FORMAT:
         raise _not_a_model(name)
     version = int(file.attrs["format_version"])
     if version < 1:
@@ -90,9 +90,9 @@ def _check_format(file: h5py.File, name: str) -> None:
 
 
 def _verified_contents(file: h5py.File, path: Path) -> ModelFile:
-    kind = _text(file, "kind")
+    kind = attribute_text(file, "kind")
     arrays = _read_group(file, path.stat().st_size)
-    if _digest(kind, arrays) != _text(file, "sha256"):
+    if _digest(kind, arrays) != attribute_text(file, "sha256"):
         raise _DamagedError("its contents do not match their checksum")
     text = arrays.pop("metadata").item()
     return ModelFile(kind, arrays, json.loads(text, parse_float=_finite, parse_constant=_finite))
@@ -121,11 +121,6 @@ def _read_group(group: h5py.Group, file_size: int) -> dict[str, Array]:
         else:
             arrays[item.name.lstrip("/")] = np.asarray(item[()])
     return arrays
-
-
-def _text(file: h5py.File, attribute: str) -> str:
-    value = file.attrs.get(attribute, b"")
-    return value.decode() if isinstance(value, bytes) else str(value)
 
 
 def _little_endian(array: Array) -> Array:

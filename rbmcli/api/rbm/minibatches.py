@@ -11,8 +11,6 @@ from rbmcli.core.arrays import Array, Floats
 from rbmcli.core.workers import steps_per_call
 from rbmcli.units.rbm import RBM
 
-__all__ = ["Array", "Floats", "PlainPcd"]
-
 
 class PlainPcd:
     """One sweep an update, and no centering, penalty or schedule. `chains` are visible rows."""

@@ -10,6 +10,7 @@ from rbmcli.core.arrays import Array
 from rbmcli.core.errors import RbmError
 from rbmcli.core.text_safety import escape
 from rbmcli.data.table import Chunk, Table
+from rbmcli.io.files import attribute_text
 from rbmcli.io.readers import arrays
 from rbmcli.io.readers.pickles import Opaque, plain_data
 
@@ -90,10 +91,10 @@ def _labels(dataset: h5py.Dataset) -> list[str]:
 
 
 def _fixed_values(dataset: h5py.Dataset) -> Callable[[slice], Array]:
-    if _attribute(dataset, "PSEUDOATOM") == "object":
+    if attribute_text(dataset, "PSEUDOATOM") == "object":
         _, shape, _, _, items = plain_data(dataset[0].tobytes())
         return np.array(list(map(_cell, items)), object).reshape(shape).__getitem__
-    return lambda rows: _dated(dataset[rows], _attribute(dataset, "value_type"))
+    return lambda rows: _dated(dataset[rows], attribute_text(dataset, "value_type"))
 
 
 def _cell(item: Any) -> str:
@@ -127,8 +128,8 @@ def _texts(names: list[Any]) -> list[str]:
 def _field(group: h5py.Group, field: str) -> Callable[[slice], Array]:
     table = group["table"]
     column = table.fields(field)
-    if _attribute(table, f"{field}_meta") != "category":
-        return lambda rows: _dated(column[rows], _attribute(table, f"{field}_dtype"))
+    if attribute_text(table, f"{field}_meta") != "category":
+        return lambda rows: _dated(column[rows], attribute_text(table, f"{field}_dtype"))
     categories = arrays.as_texts(group[f"meta/{field}/meta/table"]["values"]).ravel()
     return lambda rows: np.append(categories, "")[column[rows]]  # the code -1 is a missing cell
 
@@ -140,8 +141,3 @@ def _dated(values: Array, kind: str) -> Array:
     unit = kind.partition("[")[2][:2].strip("],") or "ns"
     dates = values.view(f"datetime64[{unit}]")
     return np.where(np.isnat(dates), "", np.datetime_as_string(dates, "auto"))
-
-
-def _attribute(item: h5py.HLObject, key: str) -> str:
-    value = item.attrs.get(key, "")
-    return value.decode() if isinstance(value, bytes) else str(value)

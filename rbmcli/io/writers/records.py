@@ -23,13 +23,13 @@ class RecordCells(Cells):
     """Written as CSV only, from the columns of `Records`."""
 
     def csv(self, values: Any, kept: Kept | None) -> bytes:
-        cell = cache(_cell)
+        cell = cache(gap_or_cell)
         spell: dict[str, Any] = {"i": str, "f": "{:.10g}".format, "O": cell}
         columns: list[Any] = [map(spell[column.dtype.kind], column.tolist()) for column in values]
         columns += [map(cell, texts) for texts in zip(*kept or (), strict=True)]
         return joined(zip(*columns, strict=True), None)
 
 
-def _cell(value: object) -> str:
+def gap_or_cell(value: object) -> str:
     """A lone dash is no formula, so a gap stays as it is."""
     return GAP if value == GAP else to_cell(str(value))
