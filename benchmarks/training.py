@@ -10,7 +10,7 @@ from benchmarks.harness import Comparison, seconds
 from benchmarks.models import digits, train
 from rbmcli.core.log_z import Effort
 from rbmcli.data.rows import Rows
-from rbmcli.models.rbm.partition import find_log_z
+from rbmcli.mcmc.partition import find_log_z
 from rbmcli.units.rbm import RBM
 
 GOAL = -105

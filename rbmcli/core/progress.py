@@ -2,18 +2,13 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
-from typing import Protocol
 
 from rbmcli.core.group import group
 
 
-class Task(Protocol):
-    def update(self, n: float, /) -> object: ...
+class Task:
+    """What a display gives: the part of tqdm's interface that is used. This one shows nothing."""
 
-    def set_postfix_str(self, text: str, /) -> None: ...
-
-
-class _Unseen:
     def update(self, n: float, /) -> None:
         pass
 
@@ -34,7 +29,7 @@ def show_progress(display: Display | None) -> None:
 def task(name: str, total: float | None, unit: str) -> Iterator[Task]:
     """Track `total` units of work, or an unknown amount."""
     if _display is None or not group().is_root:
-        yield _Unseen()
+        yield Task()
     else:
         with _display(name, total, unit) as shown:
             yield shown

@@ -1,6 +1,7 @@
 """A training run's claim on its output: the lock, and the checkpoint beside it."""
 
 import logging
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -21,8 +22,10 @@ class Checkpoints(Generic[Trained]):
 
     def __init__(self, output: str) -> None:
         self.output = output
+        # Nothing can be written beside a name such as /dev/stdout, which may stand for a file.
+        named = os.path.realpath(output) if output.startswith(("/dev/", "/proc/")) else output
         self.path = (
-            None if is_stream(output) or not group().is_root else Path(f"{output}.checkpoint")
+            None if is_stream(output) or not group().is_root else Path(f"{named}.checkpoint")
         )
         self.previous: Trained | None = None
         self._kept = False
@@ -60,18 +63,26 @@ class Checkpoints(Generic[Trained]):
 
     def _look_back(self, kind: type[Trained], force: bool, resume: bool) -> Trained | None:
         checkpoint = self.path
-        if checkpoint is None or force:
+        if checkpoint and checkpoint.exists() and kind.restarts_freely and not resume:
+            self._start_anew(checkpoint, kind)
+        if checkpoint is None or force or (kind.restarts_freely and not resume):
             return None
         previous = load_model(str(checkpoint), kind) if checkpoint.exists() else None
         if previous and previous.has_diverged:  # It must not stand in the way of a new try.
             previous = None
         if previous and not resume:
-            raise RbmError(
-                f"{checkpoint} holds an unfinished run. Continue it with --resume, or start anew "
-                "with --force."
-            )
+            remedy = "Continue it with --resume, or start" if previous.training else "Start"
+            raise RbmError(f"{checkpoint} holds an unfinished run. {remedy} anew with --force.")
         if resume and not previous and Path(self.output).exists():
             previous = load_model(self.output, kind)
         if resume and not previous:
             log.info("there is no %s to resume yet, so this run starts anew", self.output)
         return previous
+
+    def _start_anew(self, checkpoint: Path, kind: type[Trained]) -> None:
+        try:
+            load_model(str(checkpoint), kind)
+            log.warning("Starting anew, though --resume could continue %s.", checkpoint)
+        except RbmError:
+            log.warning("%s is another run's, so this one keeps no checkpoints.", checkpoint)
+            self.path = None

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -14,7 +14,6 @@ from rbmcli.core.log_z import Effort, LogZ
 from rbmcli.core.progress import task
 from rbmcli.core.seeds import chain_keys, generator
 from rbmcli.core.workers import steps_per_call
-from rbmcli.mcmc.modes import Landscape, missed_modes
 
 CHAINS = 128
 REVERSE_CHAINS = 64
@@ -35,9 +34,21 @@ MOST_ERROR_RATIO = 5
 AGREEMENT = 0.05
 # Chains run in float32, so no estimate is better than this.
 ROUNDING = 1e-4
+# A mode matters from about this share of the probability.
+_LOG_LEAST_SHARE = np.log(0.003)
+# Mean-field solutions are one mode if no mean differs by more than this.
+_SAME_MODE = 0.25
 
 
-class Path(Landscape, Protocol):
+class Modes(NamedTuple):
+    """Mean-field solutions: their means, a lower bound on log Z from each, and a row in each."""
+
+    means: Floats
+    log_masses: Floats
+    rows: Floats
+
+
+class Path(Protocol):
     """Distributions from a base at beta 0, whose log Z is known, to the model at beta 1."""
 
     @property
@@ -48,6 +59,11 @@ class Path(Landscape, Protocol):
 
     def chains(self, keys: Array, start: Floats | None = None) -> TemperedChains:
         """Chains at beta 1, whose states are `start` or exact draws from the base."""
+
+    def probes(self, rng: np.random.Generator) -> Floats:
+        """Rows from which deep modes are likely to be found."""
+
+    def settle(self, rows: Floats) -> Modes: ...
 
 
 @dataclass(frozen=True)
@@ -147,7 +163,7 @@ def _checked(path: Path, forward: AisRun, betas: Floats, seed: int) -> LogZ:
     each chosen by its weight, so that a missed mode shows as a disagreement.
     """
     value = path.base_log_z + forward.log_mean
-    mode_rows, mode_masses = missed_modes(path, forward.rows, value, generator(seed, "probes"))
+    mode_rows, mode_masses = _missed_modes(path, forward.rows, value, generator(seed, "probes"))
     end_masses = path.base_log_z + forward.log_weights - math.log(CHAINS)
     masses = np.concatenate([end_masses, mode_masses])
     shares = np.cumsum(np.exp(masses - np.logaddexp.reduce(masses)))
@@ -164,6 +180,21 @@ def _checked(path: Path, forward: AisRun, betas: Floats, seed: int) -> LogZ:
     if doubt is None and backward.stderr > MOST_ERROR_RATIO * forward.stderr:
         doubt = "reverse annealing meets states that forward annealing misses"
     return LogZ("ais", value, forward.stderr, reverse, len(betas) - 1, doubt)
+
+
+def _missed_modes(
+    path: Path, reached: Floats, log_z: float, rng: np.random.Generator
+) -> tuple[Floats, Floats]:
+    """A row in each heavy mode that no row of `reached` leads to, and the mode's log mass."""
+    found = path.settle(path.probes(rng))
+    heavy = np.flatnonzero(found.log_masses > log_z + _LOG_LEAST_SHARE)
+    known = list(path.settle(reached).means) if len(heavy) else []
+    missed = []
+    for mode in heavy:
+        if all(abs(found.means[mode] - means).max() > _SAME_MODE for means in known):
+            known.append(found.means[mode])
+            missed.append(mode)
+    return found.rows[missed], found.log_masses[missed]
 
 
 def _run_back(path: Path, rows: Floats, betas: Floats, seed: int) -> AisRun:

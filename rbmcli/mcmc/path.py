@@ -9,7 +9,7 @@ from rbmcli.backends import hold
 from rbmcli.backends.protocol import GibbsChains
 from rbmcli.core.arrays import Array, Floats
 from rbmcli.core.seeds import chain_keys
-from rbmcli.mcmc.modes import Modes
+from rbmcli.mcmc.ais import Modes
 from rbmcli.units.rbm import RBM
 
 _PROBED_HIDDEN_UNITS = 96

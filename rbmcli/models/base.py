@@ -43,6 +43,8 @@ class CodedModel(ABC, Generic[Machine]):
     # For a refusal: "it is NOUN, and this needs NEEDED".
     noun: ClassVar[str]
     needed: ClassVar[str]
+    # Whether its training may start anew, unasked, beside an unfinished run's checkpoint.
+    restarts_freely: ClassVar[bool] = False
 
     @staticmethod
     def recognises(settings: dict[str, Any]) -> bool:

@@ -8,15 +8,7 @@ import numpy as np
 from rbmcli.core.arrays import Floats
 from rbmcli.data.coding import Coding
 from rbmcli.data.spelling import unit_lines
-from rbmcli.mcmc.diagnostics import (
-    FEWEST_DRAWS,
-    FEWEST_DRAWS_FOR_ESS,
-    Trace,
-    differ_beyond_chance,
-    frozen_chains,
-    split_r_hat,
-    summarise,
-)
+from rbmcli.mcmc import diagnostics
 from rbmcli.options.sampling import SAMPLER, STEPS
 
 log = logging.getLogger(__name__)
@@ -27,9 +19,9 @@ LOWEST_ESS = 100
 REMEDY = f"Try more {STEPS}, or {SAMPLER} pt."
 
 
-def diagnosis(trace: Trace, coding: Coding, remedy: str = REMEDY) -> dict[str, Any]:
+def diagnosis(trace: diagnostics.Trace, coding: Coding, remedy: str = REMEDY) -> dict[str, Any]:
     """The full report, and a warning if the chains have not mixed. What is unknown is NaN."""
-    energy, units = summarise(trace.energy), summarise(trace.rows)
+    energy, units = diagnostics.summarise(trace.energy), diagnostics.summarise(trace.rows)
     ess = float(np.fmin.reduce(np.append(units.ess, energy.ess)))
     times = np.append(units.autocorrelation_time, energy.autocorrelation_time)
     fault = _fault(trace, ess)
@@ -44,7 +36,7 @@ def diagnosis(trace: Trace, coding: Coding, remedy: str = REMEDY) -> dict[str, A
         "r_hat": _highest(np.append(units.r_hat, energy.r_hat)),
         "ess": ess,
         "autocorrelation_time": _highest(times) * trace.sweeps.step,
-        "frozen_chains": int(frozen_chains(trace.rows).sum()),
+        "frozen_chains": int(diagnostics.frozen_chains(trace.rows).sum()),
         "energy_mean": float(energy.mean),
         "energy_stderr": float(np.nan_to_num(energy.stderr, nan=constant_error)),
         "energy_r_hat": float(energy.r_hat),
@@ -54,27 +46,27 @@ def diagnosis(trace: Trace, coding: Coding, remedy: str = REMEDY) -> dict[str, A
     }
 
 
-def warn_if_unmixed(trace: Trace, remedy: str) -> None:
+def warn_if_unmixed(trace: diagnostics.Trace, remedy: str) -> None:
     """The cheap check, which speaks only of gross failures. `remedy` is a whole sentence."""
-    if trace.rows.shape[1] < FEWEST_DRAWS:
+    if trace.rows.shape[1] < diagnostics.FEWEST_DRAWS:
         return
     if fault := _disagreement(trace, GROSS_R_HAT):
         log.warning("The chains have not mixed: %s. %s", fault, remedy)
 
 
-def _fault(trace: Trace, ess: float) -> str | None:
-    if trace.rows.shape[1] < FEWEST_DRAWS_FOR_ESS:
-        return f"each needs at least {FEWEST_DRAWS_FOR_ESS} draws"
+def _fault(trace: diagnostics.Trace, ess: float) -> str | None:
+    if trace.rows.shape[1] < diagnostics.FEWEST_DRAWS_FOR_ESS:
+        return f"each needs at least {diagnostics.FEWEST_DRAWS_FOR_ESS} draws"
     if fault := _disagreement(trace, HIGHEST_R_HAT):
         return fault
-    if np.isnan(ess) or frozen_chains(trace.rows).all():
+    if np.isnan(ess) or diagnostics.frozen_chains(trace.rows).all():
         return "every chain is frozen"
     if ess < LOWEST_ESS:
         return f"they are worth {int(ess)} independent draws, fewer than {LOWEST_ESS}"
     return None
 
 
-def _disagreement(trace: Trace, limit: float) -> str | None:
+def _disagreement(trace: diagnostics.Trace, limit: float) -> str | None:
     if _frozen_apart(trace.rows):
         return "some are frozen in different states"
     r_hat = _highest_beyond_chance(trace)
@@ -82,23 +74,25 @@ def _disagreement(trace: Trace, limit: float) -> str | None:
 
 
 def _frozen_apart(rows: Floats) -> bool:
-    frozen = frozen_chains(rows)
+    frozen = diagnostics.frozen_chains(rows)
     states = rows[frozen, 0]
     # A few short chains of a tiny model may stand still by luck.
-    telling = frozen.all() or rows.shape[1] >= 2 * FEWEST_DRAWS
+    telling = frozen.all() or rows.shape[1] >= 2 * diagnostics.FEWEST_DRAWS
     return bool(telling and (states != states[:1]).any())
 
 
-def _highest_beyond_chance(trace: Trace) -> float:
+def _highest_beyond_chance(trace: diagnostics.Trace) -> float:
     """The highest R-hat that luck cannot explain, or 1."""
     energy = trace.energy
     spread = abs(energy - energy.mean())
     figures = [1.0]
-    if differ_beyond_chance(np.dstack([energy > energy.mean(), spread > spread.mean()])).any():
-        figures.append(float(split_r_hat(energy)))
+    if diagnostics.differ_beyond_chance(
+        np.dstack([energy > energy.mean(), spread > spread.mean()])
+    ).any():
+        figures.append(float(diagnostics.split_r_hat(energy)))
     above = trace.rows > trace.rows.mean(axis=(0, 1))  # bits, whatever the type of unit
-    if (suspects := differ_beyond_chance(above)).any():
-        figures.append(_highest(split_r_hat(trace.rows[..., suspects])))
+    if (suspects := diagnostics.differ_beyond_chance(above)).any():
+        figures.append(_highest(diagnostics.split_r_hat(trace.rows[..., suspects])))
     return _highest(np.array(figures))
 
 

@@ -3,12 +3,13 @@
 import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, Generic, TypeVar
 
 from rbmcli.core.errors import RbmError
 from rbmcli.models.base import CodedModel
 from rbmcli.options.output import FORCE
-from rbmcli.training.loop import Saving
+from rbmcli.training.loop import Diverged, Saving
 from rbmcli.training.resuming import reading_run
 from rbmcli.training.settings import Given
 
@@ -22,7 +23,7 @@ class Training(ABC, Generic[Data, Trained]):
     def __init__(
         self, data: Data, given: Given, previous: Trained | None = None, command: str | None = None
     ) -> None:
-        self.data, self.command = data, command
+        self.data, self.command, self._previous = data, command, previous
         if previous is None:
             self._begin(given)
             return
@@ -43,11 +44,20 @@ class Training(ABC, Generic[Data, Trained]):
     ) -> Trained:
         """Train to the end, passing checkpoints to `keep`. A time limit counts from `started`."""
         self._keep, self._started = keep, started or time.monotonic()
-        return self._train(Saving(self._checkpoint, checkpoint_seconds))
+        try:
+            return self._train(Saving(self._checkpoint, checkpoint_seconds))
+        except Diverged:
+            if keep and (good := self._last_good()):
+                keep(replace(good, training={}))
+            raise
 
     def _checkpoint(self) -> None:
         if self._keep:
             self._keep(self._unfinished())
+
+    def _last_good(self) -> Trained | None:
+        """What a run that has diverged leaves in place of its checkpoint."""
+        return None
 
     @abstractmethod
     def _begin(self, given: Given) -> None: ...

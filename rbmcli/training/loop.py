@@ -1,7 +1,8 @@
 """The loop that drives every run: progress, the clock, checkpoints, interrupts and divergence."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
@@ -64,23 +65,30 @@ class Saving:
 def drive(run: Run, saving: Saving, started: float) -> None:
     """Run to the end of the schedule. Its time limit counts from `started`."""
     total, unit = (None, "steps") if run.ends_early else (100, "%")
-    with Interrupts() as interrupts, task(run.name, total, unit) as bar:
-        loop = Loop(run, saving, started, interrupts, bar)
-        try:
+    with task(run.name, total, unit) as bar:
+        loop = Loop(run, saving, started, bar)
+        with saved_if_interrupted(loop.save) as loop.interrupts:
             run.advance(loop)
+
+
+@contextmanager
+def saved_if_interrupted(save: Callable[[], None]) -> Iterator[Interrupts]:
+    with Interrupts() as interrupts:
+        try:
+            yield interrupts
         except KeyboardInterrupt:
             with interrupts.held():
-                loop.save()
+                save()
             raise
 
 
 class Loop:
     """What happens between a run's steps."""
 
-    def __init__(
-        self, run: Run, saving: Saving, started: float, interrupts: Interrupts, bar: Task
-    ) -> None:
-        self._run, self._saving, self.interrupts, self._bar = run, saving, interrupts, bar
+    interrupts: Interrupts
+
+    def __init__(self, run: Run, saving: Saving, started: float, bar: Task) -> None:
+        self._run, self._saving, self._bar = run, saving, bar
         self._clock, self._saved = _Clock(run.schedule, started), time.monotonic()
         self._update, self._shown = run.update, 0.0
 

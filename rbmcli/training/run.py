@@ -16,6 +16,7 @@ from rbmcli.core.group import group
 from rbmcli.core.limits import require_memory, require_weights
 from rbmcli.core.seeds import generator, stream_key
 from rbmcli.core.workers import steps_per_call
+from rbmcli.mcmc.partition import quick_log_z
 from rbmcli.options.common import MPI
 from rbmcli.options.training import BATCH_SIZE, CHAINS, HIDDEN, LEARNING_RATE, METHOD
 from rbmcli.training import validation
@@ -85,7 +86,7 @@ class RbmRun(Run):
         work = (
             validation.TRACKING_SHARE * (self.update - self.curve.last_update) * self.trainer.work
         )
-        log_z = self.trainer.log_z() or validation.quick_log_z(rbm, work, seed)
+        log_z = self.trainer.log_z() or quick_log_z(rbm, work, seed)
         free_energy, _ = validation.mean_and_error(
             self.held_out, lambda rows: completed(rbm, rows)[1]
         )

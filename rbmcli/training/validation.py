@@ -1,4 +1,4 @@
-"""Held-out rows: their likelihood, and how hard to penalise weights."""
+"""Held-out rows: their mean measures, and how hard to penalise weights."""
 
 import math
 from collections.abc import Callable
@@ -6,11 +6,6 @@ from collections.abc import Callable
 import numpy as np
 
 from rbmcli.core.arrays import Floats
-from rbmcli.core.log_z import LogZ
-from rbmcli.core.seeds import chain_keys
-from rbmcli.mcmc import ais
-from rbmcli.mcmc.enumeration import enumeration_size, exact_log_z
-from rbmcli.mcmc.path import RbmPath
 from rbmcli.training.batches import Weighted
 from rbmcli.units.incomplete import completed
 from rbmcli.units.rbm import RBM
@@ -18,19 +13,6 @@ from rbmcli.units.rbm import RBM
 MOST_ROWS = 2000
 # Tracking the held-out likelihood takes about this share of the work.
 TRACKING_SHARE = 0.04
-_TRACKING_CHAINS = 64
-
-
-def quick_log_z(rbm: RBM, work: float, seed: int) -> LogZ:
-    """The best value that so many multiply-adds can buy."""
-    if 100 * enumeration_size(rbm) <= max(work, 1e8):
-        return LogZ("exact", exact_log_z(rbm))
-    path = RbmPath(rbm)
-    steps = max(int(work / (_TRACKING_CHAINS * path.sweep_work)), 100)
-    betas = np.linspace(0, 1, steps + 1)
-    run = ais.run_forward(path, betas, chain_keys(seed, "tracking", range(_TRACKING_CHAINS)))
-    # In so short a run the weights may degenerate, and then their usual error is far too small.
-    return LogZ("ais", path.base_log_z + run.log_mean, max(run.stderr, run.log_weights.var() / 8))
 
 
 def mean_and_error(data: Weighted, measure: Callable[[Floats], Floats]) -> tuple[float, float]:

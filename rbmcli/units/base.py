@@ -46,17 +46,22 @@ class Units(ABC):
         """Rows of states, from a uniform number in [0, 1) for each unit."""
 
     def favourite(self, field: Floats) -> Floats:
-        """The most probable state. Only visible units need it, or `field_for`."""
-        raise NotImplementedError
+        """The most probable state, or for continuous units the mean."""
+        if (states := self.states()) is None:
+            return np.asarray(self.mean(field))
+        best = (field.reshape(-1, self.width) @ states.T).argmax(axis=1)
+        return np.reshape(states[best], field.shape)
 
     def field_for(self, mean: Floats, rows: float) -> Floats:
-        """The field that gives independent units the mean seen in so many rows."""
+        """The field that gives independent visible units the mean seen in so many rows."""
         raise NotImplementedError
 
     def precisions(self) -> Floats:
         return np.zeros(self.size)
 
     def with_precisions(self, precisions: Floats) -> Self:
+        if self.precisions().any():  # Temperatures scale them.
+            raise NotImplementedError(f"{self.name} units must define with_precisions")
         return self
 
     def subset(self, chosen: Array) -> Self:

@@ -37,9 +37,6 @@ class Binary(Units):
     def draw(self, field: Tensor, chances: Floats) -> Tensor:
         return namespace(field).astype(beside(field, chances) < sigmoid(field), field.dtype)
 
-    def favourite(self, field: Floats) -> Floats:
-        return (field > 0).astype(np.float64)
-
     def field_for(self, mean: Floats, rows: float) -> Floats:
         return smoothed_logit(mean, rows)
 

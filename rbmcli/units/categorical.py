@@ -42,9 +42,6 @@ class Categorical(Units):
         is_chosen = chosen == beside(field, np.arange(self.categories))
         return xp.reshape(xp.astype(is_chosen, field.dtype), field.shape)
 
-    def favourite(self, field: Floats) -> Floats:
-        return np.reshape(self.states()[self._by_column(field).argmax(axis=-1)], field.shape)
-
     def field_for(self, mean: Floats, rows: float) -> Floats:
         # Half a row of each keeps unseen categories possible.
         return np.log((mean * rows + 0.5) / (rows + 0.5 * self.categories))

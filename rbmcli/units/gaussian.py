@@ -44,9 +44,6 @@ class Gaussian(Units):
         noise = ndtri(chances.clip(1e-9)) / np.sqrt(self.precisions())
         return namespace(field).astype(self.mean(field), field.dtype) + beside(field, noise)
 
-    def favourite(self, field: Floats) -> Floats:
-        return np.asarray(self.mean(field))
-
     def field_for(self, mean: Floats, rows: float) -> Floats:
         return np.asarray(mean * self.precisions())
 

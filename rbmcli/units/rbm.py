@@ -144,23 +144,22 @@ class RBM:
         if self.ladder:
             stacks = map(np.array, zip(*(rung.parameters for rung in self.ladder), strict=True))
             arrays |= dict(zip(_LADDER, stacks, strict=True))
-        layers: dict[str, Any] = {"visible": self.visible.to_json()}
-        if not self.hidden.is_binary:  # Out of reach of a reader that would take them for bits.
-            layers = {"layers": layers | {"hidden": self.hidden.to_json()}}
-        return arrays, layers | {"log_z": self.log_z and asdict(self.log_z)}
+        blocks = self.visible.to_json()
+        if not self.hidden.is_binary:  # A reader that would take them for bits refuses this type.
+            blocks.append({"type": _HIDDEN, "blocks": self.hidden.to_json()})
+        return arrays, {"visible": blocks, "log_z": self.log_z and asdict(self.log_z)}
 
     @classmethod
     def from_parts(cls, arrays: dict[str, Array], settings: dict[str, Any]) -> Self:
-        layers = settings.get("layers", settings)
-        visible = Layer.from_json(layers["visible"])
+        blocks = list(settings["visible"])
+        typed = blocks.pop()["blocks"] if blocks[-1]["type"] == _HIDDEN else None
+        visible = Layer.from_json(blocks)
         _check_stored(arrays)
         log_z = LogZ(**settings["log_z"]) if settings.get("log_z") else None
         if log_z:
             require_type(int | float, "log_z", log_z.value, log_z.stderr)
         weights, visible_bias, hidden_bias = (arrays[name] for name in _PARAMETERS)
-        hidden = Layer.binary(hidden_bias.size)
-        if "hidden" in layers:
-            hidden = Layer.from_json(layers["hidden"])
+        hidden = Layer.from_json(typed) if typed else Layer.binary(hidden_bias.size)
         visible, hidden = visible.with_bias(visible_bias), hidden.with_bias(hidden_bias)
         rbm = cls(visible, hidden, weights, arrays.get("base_bias"), log_z)
         rungs = zip(*(arrays.get(name, ()) for name in _LADDER), strict=True)
@@ -172,6 +171,7 @@ class RBM:
         return xp.astype(self.weights, xp.float64, copy=False)
 
 
+_HIDDEN = "non-binary hidden"
 _PARAMETERS = ("weights", "visible_bias", "hidden_bias")
 _LADDER = tuple(f"ladder/{name}" for name in (*_PARAMETERS, "precisions"))
 _ARRAYS = (*_PARAMETERS, "base_bias")

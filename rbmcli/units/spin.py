@@ -23,8 +23,5 @@ class Spin(Units):
         up = beside(field, 2 * chances - 1) < self.mean(field)
         return 2 * namespace(field).astype(up, field.dtype) - 1
 
-    def favourite(self, field: Floats) -> Floats:
-        return np.where(field > 0, 1.0, -1.0)
-
     def field_for(self, mean: Floats, rows: float) -> Floats:
         return smoothed_logit((mean + 1) / 2, rows) / 2

@@ -10,8 +10,7 @@ from rbmcli.core.log_z import Effort
 from rbmcli.core.seeds import chain_keys
 from rbmcli.data.rows import Rows
 from rbmcli.mcmc.chains import Method
-from rbmcli.mcmc.enumeration import exact_log_z
-from rbmcli.models.rbm.partition import find_log_z
+from rbmcli.mcmc.partition import exact_log_z, find_log_z
 from rbmcli.models.rbm.sampling import rbm_sampler
 from tests import reference
 from tests.grids import LAYERS, draw, model, rows_fit

@@ -9,7 +9,7 @@ from scipy.special import logsumexp
 from rbmcli.backends import hold
 from rbmcli.backends.protocol import Minibatch, NegativePhase
 from rbmcli.backends.step_rule import StepRule
-from rbmcli.mcmc.enumeration import state_count
+from rbmcli.mcmc.partition import state_count
 from rbmcli.training.trainers.exact import Exact
 from rbmcli.units.incomplete import completed
 from tests import reference

@@ -11,7 +11,7 @@ import pytest
 
 from rbmcli.io.models import load_model
 from rbmcli.models.base import CodedModel
-from rbmcli.models.pairwise.fitting import chains
+from rbmcli.models.pairwise.fitting import chains, training
 from rbmcli.training.loop import Loop
 from rbmcli.training.run import RbmRun
 from tests.processes import Processes, wait_until
@@ -76,7 +76,6 @@ def test_a_fit_resumes_from_each_stage_to_the_same_weights(run, monkeypatch, col
         assert "hopfield.h5.checkpoint" in run(f"{line} --resume", status=130).stderr
         assert load("hopfield.h5.checkpoint").history["unfinished"]["stage"] == stage
     assert len(run("hopfield sample hopfield.h5.checkpoint -n 2 --steps 2").stdout.split()) == 2
-    assert "--resume" in run(line, status=1).stderr
     run(f"{line} --resume")
     assert contents("hopfield.h5") == contents("whole.h5")
 
@@ -124,7 +123,7 @@ def test_a_time_limit_cuts_a_fit_short_and_its_average_still_begins_half_way(run
 
     monkeypatch.setattr(chains.Refinement, "step", timed)
     monkeypatch.setattr(time, "monotonic", lambda: now[0])
-    run(f"{FIT} --time-limit 1")
+    assert "the likelihood was cut short" in run(f"{FIT} --time-limit 1").stderr
     (refinement,) = runs
     assert 100.8 < now[0] <= 101
     assert refinement.arrays["averaged"] == pytest.approx(refinement.update / 2, abs=2)
@@ -139,3 +138,42 @@ def test_each_stage_names_its_scores(run):
         run(f"{STACK} --updates 2 --force {options}")
         stages = json.loads(run("rbm info --json").stdout)["stages"]
         assert [stage["metric"] for stage in stages] == ["log_likelihood"] * 3 + [last]
+
+
+def test_a_fit_without_resume_starts_anew_and_leaves_other_runs_checkpoints_alone(run, monkeypatch):
+    line, checkpoint = f"{FIT} --columns 1-8 -o model.h5", Path("model.h5.checkpoint")
+    stop_at(monkeypatch, [("likelihood", 1), ("training", 1)], lambda run: run.name)
+    run(line, status=130)
+    assert "--resume could continue" in run(line).stderr
+    assert not checkpoint.exists()
+    run("rbm train rows.npy --updates 60 -o model.h5 --force", status=130)
+    before = checkpoint.read_bytes()
+    assert "another run's" in run(f"{line} --force --checkpoint-every 1e-9").stderr
+    assert checkpoint.read_bytes() == before
+
+
+def test_a_fit_that_is_stopped_while_it_checks_its_moments_keeps_its_first_stage(run, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(training, "sampled_mismatch", lambda *_: os.kill(os.getpid(), signal.SIGTERM))
+        assert "hopfield.h5.checkpoint" in run(FIT, status=143).stderr
+    assert "pseudo" in load("hopfield.h5.checkpoint").training
+
+
+def test_checkpoints_of_standard_output_go_beside_the_file_that_it_stands_for(tmp_path):
+    line = f"{FIT} --columns 1-8 -o /dev/fd/1 --checkpoint-every 1e-9"
+    with Path("model.h5").open("w") as output:
+        Processes(tmp_path).run(line, stdout=output)
+    assert load("model.h5").machine.units == 8
+
+
+def test_a_poor_fit_gets_all_of_its_advice(run, monkeypatch):
+    monkeypatch.setattr(training, "_POOR_FIT", 0)
+    stderr = run(f"{FIT} --time-limit 1e-9").stderr
+    assert stderr.endswith("try another --l2, or `rbm train` for clustered data.\n")
+
+
+def test_a_diverged_stack_can_be_tried_again_at_a_lower_rate(run):
+    line = f"{STACK} --updates 100 --checkpoint-every 1e-9"
+    assert "diverged" in run(f"{line} --learning-rate 1e6", status=1).stderr
+    assert load("rbm.h5.checkpoint").machine.sizes == [21, 6]
+    run(f"{line} --learning-rate 0.1")

@@ -7,7 +7,7 @@ import pytest
 from rbmcli.data.rows import Rows
 from rbmcli.mcmc.chains import Method
 from rbmcli.mcmc.drawing import Drawing, Plan
-from rbmcli.mcmc.enumeration import exact_log_z
+from rbmcli.mcmc.partition import exact_log_z, quick_log_z
 from rbmcli.models.rbm.sampling import rbm_sampler
 from rbmcli.training.batches import Batches, Weighted
 from rbmcli.training.curve import Point
@@ -15,7 +15,6 @@ from rbmcli.training.defaults import settle
 from rbmcli.training.run import RbmRun
 from rbmcli.training.schedule import Schedule
 from rbmcli.training.trainers import TRAINERS
-from rbmcli.training.validation import quick_log_z
 from tests import reference
 from tests.machines import balanced_rbm, noise, parameters, trained
 from tests.statistics import bits_fit, draw_bits

@@ -1,15 +1,17 @@
 """A new type of hidden unit is one class and one line of a table."""
 
 import json
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pytest
 from scipy.special import erfcx, log_ndtr, logsumexp, ndtri_exp
 
+from rbmcli.core.errors import RbmError
 from rbmcli.core.log_z import Effort
 from rbmcli.io.models import save_model
-from rbmcli.models.rbm.partition import find_log_z
+from rbmcli.mcmc.partition import find_log_z
+from rbmcli.models.dbn.training import DbnTraining
 from rbmcli.units.base import Units
 from rbmcli.units.layer import UNIT_TYPES, Layer
 from tests import reference
@@ -37,22 +39,31 @@ class Ternary(Units):
         return 1.0 * (chances >= 1 - up) - (chances < down)
 
 
+@dataclass(frozen=True)
 class Rectified(Units):
-    """A normal of unit variance, cut off below 0."""
+    """A normal, cut off below 0."""
+
+    precision: float = 1.0
 
     name = "rectified"
 
     def precisions(self):
-        return np.ones(self.size)
+        return np.full(self.size, self.precision)
+
+    def with_precisions(self, precisions):
+        return replace(self, precision=float(precisions[0]))
 
     def log_normalisers(self, field):
-        return field**2 / 2 + log_ndtr(field) + np.log(2 * np.pi) / 2
+        z = field / np.sqrt(self.precision)
+        return z**2 / 2 + log_ndtr(z) + np.log(2 * np.pi / self.precision) / 2
 
     def mean(self, field):
-        return field + np.sqrt(2 / np.pi) / erfcx(-field / np.sqrt(2))
+        z = field / np.sqrt(self.precision)
+        return (z + np.sqrt(2 / np.pi) / erfcx(-z / np.sqrt(2))) / np.sqrt(self.precision)
 
     def draw(self, field, chances):
-        return field - ndtri_exp(np.log1p(-chances) + log_ndtr(field))
+        z = field / np.sqrt(self.precision)
+        return (z - ndtri_exp(np.log1p(-chances) + log_ndtr(z))) / np.sqrt(self.precision)
 
 
 # For each type: its values, and the log of each one's weight with no field.
@@ -101,6 +112,7 @@ def test_it_trains_samples_and_evaluates(name, run):
     assert abs(annealed["log_z"] - log_z) < 4 * annealed["log_z_stderr"] < 0.2
     run("rbm train rows.npy --resume --updates 510")
     assert "binary" in run("rbm export -o weights.npz", status=1).stderr
+    assert "non-binary hidden" in run("rbm import rbm.h5 -o copy.h5", status=1).stderr
 
 
 @pytest.mark.parametrize("name", VALUES)
@@ -127,3 +139,19 @@ def test_the_mean_energy_counts_the_hidden_units_own():
     energies = GRID**2 / 2 - rbm.hidden_field(STATES) * GRID - (STATES @ rbm.visible.bias)[:, None]
     chances = np.exp(-energies - logsumexp(-energies, axis=1, keepdims=True))
     assert rbm.mean_energy(STATES) == pytest.approx((chances * energies).sum(axis=1), abs=1e-4)
+
+
+def test_a_temperature_divides_the_hidden_units_own_energy_or_is_refused(monkeypatch):
+    rbm = random_rbm(6, 1)
+    rbm = replace(rbm, hidden=Layer([Rectified(1)], rbm.hidden.bias))
+    energies = GRID**2 / 2 - rbm.hidden_field(STATES) * GRID - (STATES @ rbm.visible.bias)[:, None]
+    expected = -logsumexp(-energies / 2, axis=1) - np.log(STEP)
+    assert rbm.at_temperature(2).free_energy(STATES) == pytest.approx(expected, abs=1e-5)
+    monkeypatch.delattr(Rectified, "with_precisions")
+    with pytest.raises(NotImplementedError):
+        rbm.at_temperature(2)
+
+
+def test_a_stack_refuses_it():
+    with pytest.raises(RbmError, match="must be binary"):
+        DbnTraining(None, {"hidden": [4, 3], "hidden_type": "ternary", "seed": 0})

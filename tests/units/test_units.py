@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from rbmcli.data.rows import Rows
-from rbmcli.mcmc.enumeration import exact_log_z
+from rbmcli.mcmc.partition import exact_log_z
 from rbmcli.models.rbm.measures import Measures
 from rbmcli.models.rbm.single_changes import SingleChanges
 from rbmcli.training.batches import Weighted

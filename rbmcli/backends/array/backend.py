@@ -4,21 +4,26 @@ from typing import Any
 
 import numpy as np
 
-from rbmcli.backends.array.chains import ArrayChains, Held
+from rbmcli.backends.array.chains import ArrayChains
 from rbmcli.backends.array.learner import ArrayLearner
 from rbmcli.backends.protocol import Minibatch
-from rbmcli.core.arrays import Array, Floats, on_host
+from rbmcli.core.arrays import Array, Floats, Tensor, on_host
 from rbmcli.units.rbm import RBM
 
 
 class ArrayBackend:
+    """A learner replaces the `current` RBM, and chains follow it. `xp` is the array library."""
+
     def __init__(self, rbm: RBM, xp: Any = np) -> None:
         parts = (xp.asarray(part.astype(np.float64)) for part in rbm.parameters[:3])
-        self._held = Held(rbm.with_parameters(*parts))
-        self.sweep_work = self._held.sweep_work
+        self.current, self.xp = rbm.with_parameters(*parts), xp
+        self.sweep_work = 4.0 * rbm.weights.size + 500 * (rbm.units + rbm.hidden_units)
+
+    def put(self, values: Array) -> Tensor:
+        return self.xp.asarray(values if values.dtype.kind in "bi" else values.astype(np.float64))
 
     def rbm(self) -> RBM:
-        return self._held.rbm.with_parameters(*map(on_host, self._held.rbm.parameters))
+        return self.current.with_parameters(*map(on_host, self.current.parameters))
 
     def chains(
         self,
@@ -28,7 +33,7 @@ class ArrayBackend:
         *,
         with_fields: bool = False,
     ) -> ArrayChains:
-        return ArrayChains(self._held, keys, start, free)
+        return ArrayChains(self, keys, start, free)
 
     def learner(self, minibatch: Minibatch) -> ArrayLearner:
-        return ArrayLearner(self._held, minibatch)
+        return ArrayLearner(self, minibatch)

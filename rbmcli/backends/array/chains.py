@@ -1,39 +1,33 @@
 """Block Gibbs chains, written on the RBM's own conditionals."""
 
 from collections.abc import Callable
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
 from rbmcli.backends.protocol import ChainState, Counts
-from rbmcli.core.arrays import Array, Floats, Integers, Tensor, beside, namespace, on_host
+from rbmcli.core.arrays import Array, Floats, Integers, Tensor, on_host
 from rbmcli.core.seeds import uniforms
 from rbmcli.units.layer import Layer
 from rbmcli.units.rbm import RBM
 
-
-class Held:
-    """The parameters, which a learner replaces and its chains follow."""
-
-    def __init__(self, rbm: RBM) -> None:
-        self.rbm, self.xp = rbm, namespace(rbm.weights)
-        self.sweep_work = 4.0 * rbm.units * rbm.hidden_units + 500 * (rbm.units + rbm.hidden_units)
-
-    def put(self, values: Array) -> Tensor:
-        return beside(
-            self.rbm.weights, values if values.dtype.kind in "bi" else values.astype("f8")
-        )
+if TYPE_CHECKING:
+    from rbmcli.backends.array.backend import ArrayBackend
 
 
 class ArrayChains:
     def __init__(
-        self, held: Held, keys: Array, start: Floats | None = None, free: Array | None = None
+        self,
+        held: "ArrayBackend",
+        keys: Array,
+        start: Floats | None = None,
+        free: Array | None = None,
     ) -> None:
         self._held, self._keys, self.free = held, keys, free
         self.betas, self.step = np.ones(len(keys), np.float32), 0
         self.work = len(keys) * held.sweep_work
-        self._hidden = held.put(np.zeros((len(keys), held.rbm.hidden_units)))
-        self.set_rows(np.zeros(held.rbm.units) if start is None else start)
+        self._hidden = held.put(np.zeros((len(keys), held.current.hidden_units)))
+        self.set_rows(np.zeros(held.current.units) if start is None else start)
         if start is None:
             # At beta 0 the units are independent, so one sweep is an exact draw.
             self.betas[:] = 0
@@ -47,7 +41,7 @@ class ArrayChains:
         return {}
 
     def set_rows(self, rows: Floats) -> None:
-        shape = len(self._keys), self._held.rbm.units
+        shape = len(self._keys), self._held.current.units
         self.visible = self._held.put(np.broadcast_to(rows, shape).astype(np.float64))
 
     def adopt(self, other: Self, chosen: Array) -> None:
@@ -55,7 +49,7 @@ class ArrayChains:
         self.visible = self._held.xp.where(mask, other.visible, self.visible)
 
     def state(self) -> ChainState:
-        rbm, visible, hidden = self._held.rbm, self.visible, self._hidden
+        rbm, visible, hidden = self._held.current, self.visible, self._hidden
         parts = visible, hidden, rbm.visible_field(hidden), rbm.hidden_field(visible)
         return ChainState(*map(on_host, parts))
 
@@ -101,7 +95,7 @@ class ArrayChains:
         self, betas: Floats, rows: Tensor, find: Callable[[RBM, Tensor, Integers], Tensor]
     ) -> Tensor:
         """find(the RBM at a beta, the rows at that beta, their numbers), in the chains' order."""
-        rbm, xp, put = self._held.rbm, self._held.xp, self._held.put
+        rbm, xp, put = self._held.current, self._held.xp, self._held.put
         groups = {float(beta): np.flatnonzero(betas == beta) for beta in np.unique(betas)}
         parts = [
             find(

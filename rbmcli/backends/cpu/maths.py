@@ -5,17 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from rbmcli.backends.cpu import simd
 from rbmcli.backends.cpu.jit import helper, inlined, reduction
-from rbmcli.backends.cpu.simd import (
-    PANEL,
-    absolute,
-    if_below,
-    load,
-    product,
-    rough_log2,
-    rounded,
-    times_power_of_two,
-)
 from rbmcli.core.arrays import Floats
 
 _LOG2_E = 1 / math.log(2)
@@ -24,25 +15,25 @@ _TAYLOR = tuple(1 / math.factorial(n) for n in range(11, -1, -1))
 
 @inlined
 def larger(left: Any, right: Any) -> Any:
-    return if_below(right, left, left, right)
+    return simd.if_below(right, left, left, right)
 
 
 @inlined
 def exp(x: Any) -> Any:
     """Of a panel, saturating at 2^±100. The polynomial is a fit to 2^f on ±1/2, good to 2e-7."""
     t = larger(x * _LOG2_E, -100)
-    t = if_below(t, 100, t, 100)
-    whole = rounded(t)
+    t = simd.if_below(t, 100, t, 100)
+    whole = simd.rounded(t)
     f = t - whole
     p = (0.0013218672 * f + 0.0096716983) * f + 0.05550893
-    return times_power_of_two(((p * f + 0.24022238) * f + 0.69314688) * f + 1, whole)
+    return simd.times_power_of_two(((p * f + 0.24022238) * f + 0.69314688) * f + 1, whole)
 
 
 @inlined
 def log(x: Any) -> Any:
     """Of a panel of positive normal numbers, by the series for 2 artanh(s)."""
-    whole = rounded(rough_log2(x))
-    near_one = times_power_of_two(x, -1 * whole)
+    whole = simd.rounded(simd.rough_log2(x))
+    near_one = simd.times_power_of_two(x, -1 * whole)
     s = (near_one - 1) / (near_one + 1)
     q = s * s
     return math.log(2) * whole + s * (2 + q * (2 / 3 + q * (2 / 5 + q * (2 / 7 + q * (2 / 9)))))
@@ -81,8 +72,8 @@ def softplus_excess(values: Floats, scale: np.float32) -> float:
     That is Σ log(1 + exp(−|x|)), which is the logarithm of a product of factors of at most 2.
     """
     logs, running = 0.0, 1.0
-    for offset in range(0, values.size, PANEL):
-        running *= product(1 + exp(-scale * absolute(load(values, offset))))
+    for offset in range(0, values.size, simd.PANEL):
+        running *= simd.product(1 + exp(-scale * simd.absolute(simd.load(values, offset))))
         if running > 1e280:
             logs, running = logs + math.log(running), 1.0
     return logs + math.log(running)

@@ -8,7 +8,8 @@ import numpy as np
 from scipy.special import bdtr, bdtrc, chdtrc
 
 from rbmcli.backends import cpu
-from rbmcli.core.arrays import Floats, Integers
+from rbmcli.backends.protocol import Chains
+from rbmcli.core.arrays import Array, Floats, Integers
 from rbmcli.core.errors import RbmError
 from rbmcli.core.progress import task
 from rbmcli.core.seeds import chain_keys
@@ -50,21 +51,31 @@ def metropolis_subject(
 ) -> Subject:
     """`network` is the weights and thresholds of spins."""
 
-    def sweep(bits: Floats, numbers: range) -> Floats:
-        keys = chain_keys(seed, "audit", numbers)
-        chains = cpu.MetropolisChains(
+    def start(keys: Array, bits: Floats) -> Chains:
+        return cpu.MetropolisChains(
             network, bits, keys, method.proposal, method.flips, bits.shape[1]
         )
-        chains.advance(1)
-        return chains.rows()
 
-    return Subject(exact.metropolis_sweep(log_weights, method), log_weights, sweep)
+    return Subject(exact.metropolis_sweep(log_weights, method), log_weights, _sweep(start, seed))
 
 
-def tempering_subject(
-    start: Start, rung: Callable[[float], Subject], units: int, seed: int
+def path_subject(
+    start: Start,
+    gibbs: Callable[[float], tuple[Floats, Floats]],
+    method: Method,
+    units: int,
+    seed: int,
 ) -> Subject:
-    """Three rungs if their states can be enumerated, and otherwise two."""
+    """`gibbs` gives a sweep's matrix, and the log weights, at a beta.
+
+    Tempering has three rungs if their states can be enumerated, and otherwise two.
+    """
+
+    def rung(beta: float) -> Subject:
+        return Subject(*gibbs(beta), _sweep(start, seed))
+
+    if method.name != "pt":
+        return rung(1)
     require_small(2 * units, "two replicas")
     betas = np.array([0, 0.5, 1] if 3 * units <= MOST_UNITS else [0.5, 1])
 
@@ -72,6 +83,17 @@ def tempering_subject(
         return tempered(start, betas, seed, numbers, bits.reshape(-1, units))
 
     return exchange_subject(start_ladders, [rung(beta) for beta in betas])
+
+
+def _sweep(
+    start: Callable[[Array, Floats], Chains], seed: int
+) -> Callable[[Floats, range], Floats]:
+    def sweep(bits: Floats, numbers: range) -> Floats:
+        chains = start(chain_keys(seed, "audit", numbers), bits)
+        chains.advance(1)
+        return chains.rows()
+
+    return sweep
 
 
 def exchange_subject(

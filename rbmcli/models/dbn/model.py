@@ -39,6 +39,10 @@ class DbnModel(LayeredModel[DBN]):
     def top(self) -> RBM:
         return self.machine.top
 
+    @property
+    def has_diverged(self) -> bool:
+        return "unfinished" in self.history and not self.training
+
     def describe(self, in_full: bool) -> dict[str, Any]:
         keys = ["rows", "command", "seed", "updates", *["stages"] * in_full]
         return {

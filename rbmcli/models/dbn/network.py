@@ -38,10 +38,6 @@ class Link:
     def arrays(self) -> dict[str, Floats]:
         return {name: getattr(self, name) for name in _PARAMETERS}
 
-    @property
-    def parameters(self) -> list[Floats]:
-        return list(self.arrays.values())
-
     def copy(self) -> Self:
         """Untied, and in float32."""
         return replace(self, **{n: getattr(self, n).astype(np.float32) for n in _PARAMETERS})

@@ -54,6 +54,8 @@ class DbnTraining(Training[TrainingData, DbnModel]):
             raise RbmError(f"{MPI} trains a single RBM only. Give {HIDDEN} one size.")
         if "method" in given and not TRAINERS[given["method"]].is_plain:
             raise RbmError(f"{METHOD} {given['method']} trains one layer only. Use pcd or cd.")
+        if given.get("hidden_type", "binary") != "binary":
+            raise RbmError("The hidden units of a deep belief network must be binary.")
         self.given, self.seed, self.depth = {**given, "seed": seed}, seed, len(given["hidden"])
         self.rows, self.held_out = self.data.split(given.get("valid_share"), seed)
         self.label_units = self.data.coding.label_units
@@ -126,7 +128,11 @@ class DbnTraining(Training[TrainingData, DbnModel]):
             "run": values,
             "seconds": time.monotonic() - self._started,
         }
-        return replace(model, history=model.history | {"unfinished": saved}, training=arrays)
+        self._previous = replace(model, history=model.history | {"unfinished": saved})
+        return replace(self._previous, training=arrays)
+
+    def _last_good(self) -> DbnModel | None:
+        return self._previous
 
     def _stack(self, top: RBM) -> DBN:
         """Until the real top is reached, the label is independent of the rest."""

@@ -13,6 +13,7 @@ from rbmcli.core.arrays import Array, Floats
 from rbmcli.core.seeds import generator, stream_key
 from rbmcli.core.workers import share_each
 from rbmcli.data.rows import Batch
+from rbmcli.mcmc.partition import quick_log_z
 from rbmcli.models.dbn import updown
 from rbmcli.models.dbn.inference import bound_terms
 from rbmcli.models.dbn.network import DBN
@@ -22,7 +23,7 @@ from rbmcli.training.curve import Curve, Point
 from rbmcli.training.loop import Diverged, Run
 from rbmcli.training.run import RbmRun
 from rbmcli.training.schedule import Schedule
-from rbmcli.training.validation import MOST_ROWS, TRACKING_SHARE, quick_log_z
+from rbmcli.training.validation import MOST_ROWS, TRACKING_SHARE
 
 # As shares of the rate that the top RBM began with.
 TOP_RATE, LINK_RATE = 0.4, 0.1
@@ -117,7 +118,7 @@ class UpDown(Run):
     def _current(self) -> DBN:
         if self.update == self.schedule.first:
             return self.greedy
-        if not all(math.isfinite(p.sum()) for link in self.links for p in link.parameters):
+        if not all(math.isfinite(p.sum()) for link in self.links for p in link.arrays.values()):
             raise Diverged(f"Fine-tuning diverged. Try a lower {LEARNING_RATE}.")
         links = tuple(link.copy() for link in self.links)
         return DBN(links, self._top.trainer.rbm(), self.greedy.label_units)
@@ -134,7 +135,7 @@ class UpDown(Run):
         for at, link in enumerate(self.links):
             up = updown.recognition_gradient(link, sleep[at], sleep[at + 1])
             down = updown.generative_gradient(link, wake[at], wake[at + 1])
-            moves += [(*pair, 1.0) for pair in zip(link.parameters, up + down, strict=True)]
+            moves += [(*pair, 1.0) for pair in zip(link.arrays.values(), up + down, strict=True)]
         return moves
 
     def _label_moves(self, rows: Floats, labels: Floats) -> list[tuple[Floats, Floats, float]]:
@@ -144,5 +145,7 @@ class UpDown(Run):
         return [
             (*pair, weight)
             for link, gradient in zip(self.links, gradients, strict=True)
-            for pair in zip(link.parameters[:2], gradient, strict=True)
+            for pair in zip(
+                (link.recognition_weights, link.recognition_bias), gradient, strict=True
+            )
         ]

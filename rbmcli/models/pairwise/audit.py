@@ -7,15 +7,8 @@ import numpy as np
 from scipy.special import expit
 
 from rbmcli.core.arrays import Floats
-from rbmcli.core.seeds import chain_keys
 from rbmcli.mcmc.chains import Method
-from rbmcli.mcmc.finite.audit import (
-    Subject,
-    audit,
-    metropolis_subject,
-    require_small,
-    tempering_subject,
-)
+from rbmcli.mcmc.finite.audit import Subject, audit, metropolis_subject, path_subject, require_small
 from rbmcli.mcmc.finite.markov import Analysis, analyse
 from rbmcli.mcmc.finite.states import all_states
 from rbmcli.models.pairwise.ising import Ising
@@ -36,19 +29,11 @@ def ising_subject(ising: Ising, method: Method, seed: int) -> Subject:
     log_weights = _log_weights(ising)
     if method.name == "metropolis":
         return metropolis_subject((ising.weights, ising.thresholds), log_weights, method, seed)
-    path = IsingPath(ising)
 
-    def sweep(bits: Floats, numbers: range) -> Floats:
-        chains = path.chains(chain_keys(seed, "audit", numbers), bits)
-        chains.advance(1)
-        return chains.rows()
+    def gibbs(beta: float) -> tuple[Floats, Floats]:
+        return _ordered_sweep(beta * log_weights, _heat_bath), beta * log_weights
 
-    def gibbs(beta: float) -> Subject:
-        return Subject(_ordered_sweep(beta * log_weights, _heat_bath), beta * log_weights, sweep)
-
-    if method.name == "pt":
-        return tempering_subject(path.chains, gibbs, ising.units, seed)
-    return gibbs(1)
+    return path_subject(IsingPath(ising).chains, gibbs, method, ising.units, seed)
 
 
 def fixed_order_metropolis(ising: Ising) -> Analysis:

@@ -34,6 +34,8 @@ class PairwiseModel(HopfieldModel[Ising]):
     noun = "a network of pairwise weights"
     needed = f"pairwise weights. Store the patterns with another rule, such as {RULE} projection."
 
+    restarts_freely = True
+
     read_machine = Ising.from_parts
 
     def _facts(self) -> dict[str, Any]:

@@ -9,8 +9,8 @@ from rbmcli.backends.protocol import Chains
 from rbmcli.core.arrays import Floats
 from rbmcli.core.seeds import chain_keys, uniforms
 from rbmcli.data.rows import Rows
+from rbmcli.mcmc.ais import Modes
 from rbmcli.mcmc.chains import Method, Sampler, first_rows
-from rbmcli.mcmc.modes import Modes
 from rbmcli.mcmc.tempering import path_sampler
 from rbmcli.models.pairwise.ising import Ising
 

@@ -10,10 +10,10 @@ from rbmcli.core.log_z import Effort, LogZ
 from rbmcli.core.seeds import generator
 from rbmcli.data.column_types import Greys
 from rbmcli.data.rows import Batch
+from rbmcli.mcmc.partition import find_log_z
 from rbmcli.models.base import CodedModel, Machine, warn_of_doubt
 from rbmcli.models.rbm.inference.gaps import Averaging
 from rbmcli.models.rbm.inference.rows import Inference
-from rbmcli.models.rbm.partition import find_log_z
 from rbmcli.models.sampling import SampleRequest, Samples
 from rbmcli.units.rbm import RBM
 

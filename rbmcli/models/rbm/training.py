@@ -5,13 +5,13 @@ from dataclasses import replace
 
 from rbmcli.core.errors import RbmError
 from rbmcli.core.seeds import resolve_seed
+from rbmcli.mcmc.partition import cheap_log_z
 from rbmcli.models.rbm.model import RbmModel
-from rbmcli.models.rbm.partition import cheap_log_z
 from rbmcli.models.training import Training
 from rbmcli.options.training import EPOCHS, TIME_LIMIT, UPDATES, VALID
 from rbmcli.training.data import TrainingData
 from rbmcli.training.defaults import settle
-from rbmcli.training.loop import Diverged, Saving, drive
+from rbmcli.training.loop import Saving, drive
 from rbmcli.training.resuming import refuse_changes, require_same_data
 from rbmcli.training.run import RbmRun
 from rbmcli.training.schedule import Schedule
@@ -69,17 +69,15 @@ class RbmTraining(Training[TrainingData, RbmModel]):
 
     def _train(self, saving: Saving) -> RbmModel:
         run = self.run
-        try:
-            drive(run, saving, self._started)
-        except Diverged:
-            if self._keep and run.curve.best:
-                self._keep(replace(self._unfinished(), training={}))
-            raise
+        drive(run, saving, self._started)
         rbm = run.result()
         if not (rbm.log_z or run.schedule.seconds):
             rbm = replace(rbm, log_z=cheap_log_z(rbm))
         _log_outcome(run)
         return self._model(rbm)
+
+    def _last_good(self) -> RbmModel | None:
+        return self._unfinished() if self.run.curve.best else None
 
     def _unfinished(self) -> RbmModel:
         return self._model(self.run.result())

@@ -4,8 +4,8 @@ import numpy as np
 
 from rbmcli.backends.protocol import NegativePhase
 from rbmcli.core.errors import RbmError
-from rbmcli.mcmc.enumeration import enumerated, enumerates_visible, enumeration_size, state_count
 from rbmcli.mcmc.finite.states import normalised
+from rbmcli.mcmc.partition import enumerated, enumerates_visible, enumeration_size, state_count
 from rbmcli.options.training import HIDDEN, METHOD
 from rbmcli.training.settings import Settings
 from rbmcli.training.trainers.base import Defaults, Trainer

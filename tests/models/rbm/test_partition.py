@@ -7,8 +7,7 @@ import pytest
 from rbmcli.core.errors import RbmError
 from rbmcli.core.log_z import Effort, LogZ
 from rbmcli.io.reading import read_dataset
-from rbmcli.mcmc.enumeration import exact_log_z
-from rbmcli.models.rbm.partition import find_log_z
+from rbmcli.mcmc.partition import exact_log_z, find_log_z
 from rbmcli.units.rbm import RBM
 from tests import reference
 from tests.machines import balanced_rbm, parameters, random_rbm, trained

@@ -9,7 +9,6 @@ from rbmcli.backends.cpu.gibbs import sweeps as kernels
 from rbmcli.backends.cpu.gibbs.packed import GROUP, Packed, scratch_for
 from rbmcli.backends.cpu.gibbs.packing import new_state, sweep_work
 from rbmcli.backends.cpu.gibbs.screen import NO_SCREEN, Screen
-from rbmcli.backends.cpu.gibbs.wide import propagate_panels, redraw_layer
 from rbmcli.backends.cpu.layout import to_words
 from rbmcli.backends.protocol import ChainState, Counts
 from rbmcli.core.arrays import Array, Floats
@@ -117,8 +116,8 @@ class CpuChains:
         for step in range(self.step, self.step + sweeps):
             rebuild = step % kernels.REBUILD_EVERY == 0
             for hidden, weights, fields in halves:
-                changes = redraw_layer(model, state, hidden, step, rebuild, scratch)
-                job = partial(propagate_panels, scratch.changes, weights, fields)
+                changes = kernels.redraw_layer(model, state, hidden, step, rebuild, scratch)
+                job = partial(kernels.propagate_panels, scratch.changes, weights, fields)
                 share(job, len(weights), changes * fields.shape[1])
         self.step += sweeps
 

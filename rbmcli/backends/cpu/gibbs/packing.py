@@ -2,15 +2,8 @@
 
 import numpy as np
 
+from rbmcli.backends.cpu import layout
 from rbmcli.backends.cpu.gibbs.packed import UNIT_CODES, Packed, State, Visible
-from rbmcli.backends.cpu.layout import (
-    aligned_zeros,
-    from_panels,
-    padded,
-    to_panels,
-    to_words,
-    whole_panels,
-)
 from rbmcli.core.arrays import Array
 from rbmcli.core.limits import require_memory
 from rbmcli.options.sampling import CHAINS
@@ -24,20 +17,20 @@ def pack(rbm: RBM) -> Packed:
     )
     base_bias = np.zeros(rbm.units) if rbm.base_bias is None else rbm.base_bias
     return Packed(
-        to_hidden=to_panels(rbm.weights, whole_panels(rbm.units)),
-        to_visible=to_panels(rbm.weights.T, whole_panels(rbm.hidden_units)),
-        visible_bias=padded(rbm.visible.bias),
-        hidden_bias=padded(rbm.hidden.bias),
-        layer=Visible(blocks, padded(rbm.visible.precisions), padded(base_bias)),
-        visible_units=to_words(np.ones(rbm.units)),
-        hidden_units=to_words(np.ones(rbm.hidden_units)),
+        to_hidden=layout.to_panels(rbm.weights, layout.whole_panels(rbm.units)),
+        to_visible=layout.to_panels(rbm.weights.T, layout.whole_panels(rbm.hidden_units)),
+        visible_bias=layout.padded(rbm.visible.bias),
+        hidden_bias=layout.padded(rbm.hidden.bias),
+        layer=Visible(blocks, layout.padded(rbm.visible.precisions), layout.padded(base_bias)),
+        visible_units=layout.to_words(np.ones(rbm.units)),
+        hidden_units=layout.to_words(np.ones(rbm.hidden_units)),
     )
 
 
 def unpack(model: Packed, original: RBM) -> RBM:
     visible, hidden = original.weights.shape
     return original.with_parameters(
-        weights=from_panels(model.to_hidden, visible, hidden),
+        weights=layout.from_panels(model.to_hidden, visible, hidden),
         visible_bias=model.visible_bias[:visible].copy(),
         hidden_bias=model.hidden_bias[:hidden].copy(),
         precisions=model.layer.precision[:visible],
@@ -49,10 +42,10 @@ def new_state(model: Packed, keys: Array) -> State:
     count, units = len(keys), model.visible_bias.size + model.hidden_bias.size
     require_memory(8 * count * units, f"{count:,} chains", f"Lower {CHAINS}, or use fewer units.")
     return State(
-        visible=aligned_zeros(count, model.visible_bias.size),
-        hidden=aligned_zeros(count, model.hidden_bias.size),
-        visible_field=aligned_zeros(count, model.visible_bias.size),
-        hidden_field=aligned_zeros(count, model.hidden_bias.size),
+        visible=layout.aligned_zeros(count, model.visible_bias.size),
+        hidden=layout.aligned_zeros(count, model.hidden_bias.size),
+        visible_field=layout.aligned_zeros(count, model.visible_bias.size),
+        hidden_field=layout.aligned_zeros(count, model.hidden_bias.size),
         free=np.tile(model.visible_units, (count, 1)),
         keys=keys,
         betas=np.ones(count, np.float32),

@@ -7,16 +7,7 @@ from typing import NamedTuple
 from rbmcli.backends.cpu.gibbs.packed import Packed, Scratch, State
 from rbmcli.backends.cpu.gibbs.screen import Screen, fill_panel
 from rbmcli.backends.cpu.jit import inlined, lean_kernel
-from rbmcli.backends.cpu.learning.gradient import (
-    Centering,
-    Columns,
-    Optimiser,
-    list_columns,
-    measure_hidden,
-    step_biases,
-    step_weights,
-    sum_pairs,
-)
+from rbmcli.backends.cpu.learning import gradient
 from rbmcli.backends.cpu.learning.phases import Phases, observe
 from rbmcli.backends.cpu.learning.tasks import TaskQueue, finish_task, take_task
 from rbmcli.backends.cpu.simd import PANEL, differing, if_below, load, store
@@ -42,8 +33,8 @@ class Buffers(NamedTuple):
     state: State
     screen: Screen
     phases: Phases
-    centering: Centering
-    optimiser: Optimiser
+    centering: gradient.Centering
+    optimiser: gradient.Optimiser
 
 
 class SweepPlan(NamedTuple):
@@ -75,7 +66,7 @@ class Updates(NamedTuple):
 
 @lean_kernel
 def run_tasks(
-    buffers: Buffers, updates: Updates, affinity: float, scratch: Scratch, columns: Columns
+    buffers: Buffers, updates: Updates, affinity: float, scratch: Scratch, columns: gradient.Columns
 ) -> None:
     """Every thread calls this, with its own `affinity`, `scratch` and `columns`."""
     model, state, screen, phases, centering, optimiser = buffers
@@ -99,17 +90,19 @@ def run_tasks(
         elif stage == Stage.FILL_SCREEN:
             fill_panel(screen, model.to_visible, model.visible_bias, start)
         elif stage == Stage.MEASURE_HIDDEN:
-            measure_hidden(phases, centering, start)
+            gradient.measure_hidden(phases, centering, start)
         elif stage == Stage.STEP_BIASES:
-            step_biases(model, centering, optimiser, _rule(rules[update]))
+            gradient.step_biases(model, centering, optimiser, _rule(rules[update]))
         else:
             if stage == Stage.SUM_PAIRS or centering.pairs.size == 0:
-                list_columns(phases, start, columns, centering)
+                gradient.list_columns(phases, start, columns, centering)
             if stage == Stage.SUM_PAIRS:
-                sum_pairs(phases, centering, start, columns)
+                gradient.sum_pairs(phases, centering, start, columns)
             else:
                 rule = _rule(rules[update])
-                step_weights(model, phases, centering, optimiser.weights, rule, start, columns)
+                gradient.step_weights(
+                    model, phases, centering, optimiser.weights, rule, start, columns
+                )
         finish_task(queue)
 
 

@@ -7,7 +7,7 @@ from scipy.optimize import minimize
 
 from rbmcli.core.arrays import Array, Floats, Integers
 from rbmcli.models.pairwise.fitting.moments import Target
-from rbmcli.options.training import FIT_L2, FIT_TIME_LIMIT
+from rbmcli.options.training import FIT_L2
 from rbmcli.training.loop import Loop, Run
 from rbmcli.training.schedule import Schedule
 
@@ -83,12 +83,13 @@ class Minimisation(Run):
 
     ends_early = True
 
-    def __init__(
-        self, name: str, target: Target, start: Floats, l2: float, seconds: float | None
-    ) -> None:
-        super().__init__(Schedule(0, _MAX_ITERATIONS, seconds))
+    def __init__(self, name: str, target: Target, start: Floats, l2: float) -> None:
+        super().__init__(Schedule(0, _MAX_ITERATIONS, None))
         self.name, self._target, self._l2, self.parameters = name, target, l2, start
-        self.arrays: dict[str, Array] = {}
+
+    @property
+    def arrays(self) -> dict[str, Array]:
+        return {"latest": self.parameters}
 
     def advance(self, loop: Loop) -> None:
         target, loss = self._target, _LOSSES[self.name]
@@ -111,15 +112,9 @@ class Minimisation(Run):
             objective, start, jac=True, method="L-BFGS-B", options=limits, callback=after_step
         )
         self.parameters = result.x * scale
-        if not result.success:
-            remedy = (
-                f"A longer {FIT_TIME_LIMIT}"
-                if self.schedule.share_of_time >= 1
-                else f"A larger {FIT_L2}"
-            )
-            log.warning(
-                "the %s had not converged after %d steps. %s helps.", self.name, result.nit, remedy
-            )
+        if not result.success and self.schedule.share_of_time < 1:
+            unfinished = "the %s had not converged after %d steps."
+            log.warning(f"{unfinished} A larger {FIT_L2} helps.", self.name, result.nit)
 
 
 _LOSSES = {"pseudo-likelihood": pseudo_loss, "likelihood": exact_loss}

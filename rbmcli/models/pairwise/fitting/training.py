@@ -2,12 +2,11 @@
 
 import logging
 import time
-from typing import Any
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from rbmcli.core.arrays import Array, Floats
+from rbmcli.core.arrays import Floats
 from rbmcli.core.limits import require_weights
 from rbmcli.core.seeds import resolve_seed
 from rbmcli.models.pairwise.fitting.chains import Refinement, sampled_mismatch
@@ -16,9 +15,9 @@ from rbmcli.models.pairwise.fitting.moments import Mismatch, Target
 from rbmcli.models.pairwise.model import PairwiseModel
 from rbmcli.models.training import Training
 from rbmcli.options.reading import COLUMNS
-from rbmcli.options.training import FIT_L2, FIT_METHOD
+from rbmcli.options.training import FIT_L2, FIT_METHOD, FIT_TIME_LIMIT
 from rbmcli.training.data import TrainingData
-from rbmcli.training.loop import Saving, drive
+from rbmcli.training.loop import Saving, drive, saved_if_interrupted
 from rbmcli.training.resuming import like, reading_run, refuse_changes, require_same_data
 from rbmcli.training.settings import Given
 
@@ -47,7 +46,6 @@ class IsingFit(Training[TrainingData, PairwiseModel]):
         with threadpool_limits(1, "blas"):
             self.target = Target(rows)
         self.pseudo: Floats | None = None  # the first stage's result
-        self._saved: tuple[dict[str, Array], dict[str, Any]] | None = None
 
     def _resume(self, given: Given, previous: PairwiseModel) -> None:
         saved = previous.history["unfinished"]
@@ -56,41 +54,40 @@ class IsingFit(Training[TrainingData, PairwiseModel]):
         require_same_data(self._digest, saved["digest"])
         if "pseudo" in previous.training:
             self.pseudo = like(previous.training, {"pseudo": self.target.moments})["pseudo"]
-        if "chains" in previous.training:
-            self._saved = previous.training, saved
-        log.info("resuming the fit of the %s", saved["stage"])
+        log.info("resuming the fit from the last stage or update that was saved")
 
     def _train(self, saving: Saving) -> PairwiseModel:
+        target, self._saving = self.target, saving
         # BLAS rounds differently on more threads, and its threads would fight the kernels' own.
         with threadpool_limits(1, "blas"):
             if self.pseudo is None:
-                seconds = self._seconds(0.5 if self.method == "likelihood" else 1)
-                start = _independent(self.target, self.l2)
-                self.pseudo = self._run(
-                    Minimisation("pseudo-likelihood", self.target, start, self.l2, seconds), saving
+                start, share = (
+                    _independent(target, self.l2),
+                    0.5 if self.method == "likelihood" else 1,
                 )
-                saving.checkpoint()
-            if self.seed is None:
-                return self._finish_exactly(self.pseudo, saving)
-            return self._finish_by_sampling(self.pseudo, self.seed, saving)
+                self.pseudo = self._run(
+                    Minimisation("pseudo-likelihood", target, start, self.l2), share
+                )
+            if self.seed is not None:
+                return self._finish_by_sampling(self.pseudo, self.seed)
+            found = self.pseudo
+            if self.method == "likelihood":
+                found = self._run(Minimisation("likelihood", target, found, self.l2))
+            return self._result(
+                found, self.method, target.mismatch(exact_moments(target, found)[1])
+            )
 
-    def _finish_exactly(self, parameters: Floats, saving: Saving) -> PairwiseModel:
-        target = self.target
-        if self.method == "likelihood":
-            run = Minimisation("likelihood", target, parameters, self.l2, self._seconds())
-            parameters = self._run(run, saving)
-        return self._result(
-            parameters, self.method, target.mismatch(exact_moments(target, parameters)[1])
-        )
-
-    def _finish_by_sampling(self, start: Floats, seed: int, saving: Saving) -> PairwiseModel:
+    def _finish_by_sampling(self, start: Floats, seed: int) -> PairwiseModel:
         began = time.monotonic()
-        before = sampled_mismatch(self.target, start, seed)
+        before = self._checked(start, seed)
         if self.method == "likelihood":
             self._started -= time.monotonic() - began  # The check afterwards takes as long.
-            refined = self._run(self._refinement(start, seed), saving)
-            saving.checkpoint()
-            after = sampled_mismatch(self.target, refined, seed)
+            run = Refinement(self.target, start, self.l2, seed)
+            if self._previous and "chains" in self._previous.training:
+                with reading_run():
+                    run.arrays = like(self._previous.training, run.arrays)
+                    run.update = self._previous.history["unfinished"]["updates"]
+            after = self._checked(refined := self._run(run), seed)
             if after.rms <= before.rms:
                 return self._result(refined, self.method, after)
             # Either fit will do if it is within the data's own sampling error.
@@ -102,41 +99,32 @@ class IsingFit(Training[TrainingData, PairwiseModel]):
             )
         return self._result(start, "pseudo", before)
 
-    def _refinement(self, start: Floats, seed: int) -> Refinement:
-        run = Refinement(self.target, start, self.l2, seed)
-        run.schedule.seconds = self._seconds()
-        if self._saved:
-            arrays, values = self._saved
-            with reading_run():
-                run.arrays, run.update = like(arrays, run.arrays), values["updates"]
-        return run
-
-    def _run(self, run: Minimisation | Refinement, saving: Saving) -> Floats:
+    def _run(self, run: Minimisation | Refinement, share: float = 1) -> Floats:
+        """It gets this share of the time that is left."""
         self.run = run
-        drive(run, saving, time.monotonic())
+        if limit := self.given.get("time_limit"):
+            run.schedule.seconds = max(share * (self._started + limit - time.monotonic()), 1e-3)
+        drive(run, self._saving, time.monotonic())
+        if run.schedule.share_of_time >= 1:
+            cut_short = "the %s was cut short after %d steps."
+            log.warning(f"{cut_short} A longer {FIT_TIME_LIMIT} helps.", run.name, run.update)
         return run.parameters
 
-    def _seconds(self, share: float = 1) -> float | None:
-        """This share of the time that is left."""
-        if "time_limit" not in self.given:
-            return None
-        return max(
-            share * (self._started + float(self.given["time_limit"]) - time.monotonic()), 1e-3
-        )
+    def _checked(self, parameters: Floats, seed: int) -> Mismatch:
+        """It can take long, so a stage that has just ended is saved as a run under way is."""
+        if not hasattr(self, "run"):  # Nothing has changed since the checkpoint.
+            return sampled_mismatch(self.target, parameters, seed)
+        if time.monotonic() - self._started > self._saving.seconds:
+            self._saving.checkpoint()
+        with saved_if_interrupted(self._saving.checkpoint):
+            return sampled_mismatch(self.target, parameters, seed)
 
     def _unfinished(self) -> PairwiseModel:
         run = self.run
-        saved = {
-            "given": self.given,
-            "digest": self._digest,
-            "stage": run.name,
-            "updates": run.update,
-        }
-        history = {"command": self.command, "seed": self.seed, "unfinished": saved}
-        arrays = {"parameters": run.parameters} if self.pseudo is None else {"pseudo": self.pseudo}
-        return PairwiseModel(
-            self.target.ising(run.parameters), self.data.coding, history, arrays | run.arrays
-        )
+        saved = {"given": self.given, "digest": self._digest, "stage": run.name}
+        history = {"command": self.command, "unfinished": saved | {"updates": run.update}}
+        arrays = run.arrays | ({} if self.pseudo is None else {"pseudo": self.pseudo})
+        return PairwiseModel(self.target.ising(run.parameters), self.data.coding, history, arrays)
 
     def _result(self, parameters: Floats, method: str, off: Mismatch) -> PairwiseModel:
         name = "pseudo-likelihood" if method == "pseudo" else "maximum likelihood"
@@ -158,10 +146,8 @@ class IsingFit(Training[TrainingData, PairwiseModel]):
             return f"Try {FIT_METHOD} likelihood."
         if self.seed is None:
             return f"Try a smaller {FIT_L2}."
-        return f"Its chains may mix too slowly: try another {FIT_L2}, "
-
-
-"or `rbm train` for clustered data."
+        other = "or `rbm train` for clustered data."
+        return f"Its chains may mix too slowly: try another {FIT_L2}, {other}"
 
 
 def _independent(target: Target, l2: float) -> Floats:
