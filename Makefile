@@ -17,8 +17,9 @@ demo: $(VENV)/installed-core
 	$(BIN)/hopfield recall $(DEMO)/noisy.txt -m $(DEMO)/hopfield.h5 --seed 1 -o $(DEMO)/recalled.txt
 	$(BIN)/hopfield show $(DEMO)/recalled.txt -n 4
 
+# The tests start hundreds of processes, which must not each compile the package or spin BLAS threads.
 test: $(VENV)/installed-dev
-	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal
+	PYTHONDONTWRITEBYTECODE= OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .

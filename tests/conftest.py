@@ -1,3 +1,4 @@
+import os
 import shlex
 
 import pytest
@@ -7,6 +8,13 @@ from rbmcli import backends
 from rbmcli.backends.array.backend import ArrayBackend
 from rbmcli.cli import main
 from rbmcli.core import workers
+
+
+@pytest.fixture(autouse=True)
+def _own_core(monkeypatch):
+    """Workers of pytest-xdist fill the cores already. `with_threads` tests the sharing of work."""
+    if "PYTEST_XDIST_WORKER" in os.environ:
+        monkeypatch.setattr(workers, "_available_cores", lambda: 1)
 
 
 @pytest.fixture

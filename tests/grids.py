@@ -1,6 +1,7 @@
 """Tiny RBMs of every type of unit, and brute force on a grid of their states."""
 
 import itertools
+from functools import cache
 
 import numpy as np
 from scipy.special import logsumexp
@@ -41,14 +42,19 @@ def model(name, hidden=3, scale=0.8):
 
 
 def grid_states(rbm):
-    columns = [VALUES[b.name](b) for b in rbm.visible.blocks for _ in range(b.size // b.width)]
+    return _grid_states(rbm.visible.blocks).copy()
+
+
+@cache
+def _grid_states(blocks):
+    columns = [VALUES[b.name](b) for b in blocks for _ in range(b.size // b.width)]
     return np.array([np.concatenate(row) for row in itertools.product(*columns)], float)
 
 
 def log_weights(rows, weights, visible_bias, hidden_bias, precisions):
     hidden = all_states(len(hidden_bias))
     joint = rows @ weights @ hidden.T + hidden @ hidden_bias
-    return logsumexp(joint, axis=1) + rows @ visible_bias - rows**2 @ precisions / 2
+    return np.logaddexp.reduce(joint, axis=1) + rows @ visible_bias - rows**2 @ precisions / 2
 
 
 def brute_log_z(states, *parameters):
@@ -70,5 +76,6 @@ def draw(rbm, count):
 def rows_fit(rows, rbm):
     """Gaussian values are pooled in bins one unit wide."""
     states, p = distribution(rbm)
-    _, bins = np.unique(np.floor(np.vstack([states, rows])), axis=0, return_inverse=True)
+    cells = np.floor(np.vstack([states, rows])).astype(np.int16)
+    _, bins = np.unique(cells.view(f"V{cells[0].nbytes}").ravel(), return_inverse=True)
     return fits(bins[len(p) :], np.bincount(bins[: len(p)], p, bins.max() + 1))

@@ -1,5 +1,7 @@
 """Small RBMs for tests."""
 
+from unittest.mock import patch
+
 import numpy as np
 
 from rbmcli.io.reading import read_dataset
@@ -31,11 +33,12 @@ def balanced_rbm(visible, hidden, scale=1.0, seed=0):
 
 
 def trained(rows, *, weights=None, valid=None, **given):
-    """The model that training on rows of bits gives."""
+    """The model that training on rows of bits gives, less the log Z that it takes long to add."""
     read = read_dataset(rows)
     held_out = None if valid is None else read_dataset(valid).rows
     data = TrainingData(read.coding, read.rows, weights, held_out)
-    return RbmTraining(data, {"seed": 0} | given).finish()
+    with patch("rbmcli.models.rbm.training.cheap_log_z", return_value=None):
+        return RbmTraining(data, {"seed": 0} | given).finish()
 
 
 def noise(rows, units, seed=0):

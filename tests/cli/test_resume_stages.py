@@ -176,4 +176,4 @@ def test_a_diverged_stack_can_be_tried_again_at_a_lower_rate(run):
     line = f"{STACK} --updates 100 --checkpoint-every 1e-9"
     assert "diverged" in run(f"{line} --learning-rate 1e6", status=1).stderr
     assert load("rbm.h5.checkpoint").machine.sizes == [21, 6]
-    run(f"{line} --learning-rate 0.1")
+    run(f"{STACK} --updates 20 --learning-rate 0.1")

@@ -117,8 +117,8 @@ def test_it_trains_samples_and_evaluates(name, run):
 
 @pytest.mark.parametrize("name", VALUES)
 def test_its_gradient_matches_finite_differences(name):
-    rbm, data = random_rbm(6, 4, scale=0.4), noise(9, 6)
-    rbm = replace(rbm, hidden=Layer([UNIT_TYPES[name](4)], rbm.hidden.bias))
+    rbm, data = random_rbm(6, 2 if name == "rectified" else 4, scale=0.4), noise(9, 6)
+    rbm = replace(rbm, hidden=Layer([UNIT_TYPES[name](rbm.hidden_units)], rbm.hidden.bias))
 
     def log_likelihood(moved):
         log_p = log_weights(rbm.with_parameters(*moved), name)

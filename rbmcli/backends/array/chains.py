@@ -95,15 +95,13 @@ class ArrayChains:
         self, betas: Floats, rows: Tensor, find: Callable[[RBM, Tensor, Integers], Tensor]
     ) -> Tensor:
         """find(the RBM at a beta, the rows at that beta, their numbers), in the chains' order."""
-        rbm, xp, put = self._held.current, self._held.xp, self._held.put
+        held, xp = self._held, self._held.xp
         groups = {float(beta): np.flatnonzero(betas == beta) for beta in np.unique(betas)}
         parts = [
-            find(
-                rbm if beta == 1 else rbm.base.towards(rbm, beta),
-                xp.take(rows, put(at), axis=0),
-                at,
-            )
+            find(held.at_beta(beta), xp.take(rows, held.put(at), axis=0), at)
             for beta, at in groups.items()
         ]
+        if len(parts) == 1:
+            return parts[0]
         order = np.argsort(np.concatenate(list(groups.values())))
-        return xp.take(xp.concat(parts), put(order), axis=0)
+        return xp.take(xp.concat(parts), held.put(order), axis=0)
