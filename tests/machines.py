@@ -3,7 +3,9 @@
 from unittest.mock import patch
 
 import numpy as np
+from scipy.special import softmax
 
+from benchmarks.modes import hidden_states
 from rbmcli.io.reading import read_dataset
 from rbmcli.models.rbm.training import RbmTraining
 from rbmcli.training.data import TrainingData
@@ -43,3 +45,22 @@ def trained(rows, *, weights=None, valid=None, **given):
 
 def noise(rows, units, seed=0):
     return 1.0 * (np.random.default_rng(seed).random((rows, units)) < 0.3)
+
+
+def planted(shares, units=40, flips=0.04, count=2000):
+    """Noisy copies of random centres, the centres, and each row's."""
+    rng = np.random.default_rng(0)
+    centres, own = rng.random((len(shares), units)) < 0.5, rng.choice(len(shares), count, p=shares)
+    return 1.0 * (centres[own] ^ (rng.random((count, units)) < flips)), centres, own
+
+
+def nearest(rows, centres):
+    return ((rows[:, None] - centres) ** 2).sum(axis=2).argmin(axis=1)
+
+
+def masses(rbm, centres):
+    """Exact, as far as a hidden state's rows all lie nearest to one centre."""
+    states, log_weights = hidden_states(rbm)
+    return np.bincount(
+        nearest(rbm.visible_means(states), centres), softmax(log_weights), len(centres)
+    )

@@ -6,9 +6,10 @@ from functools import cached_property
 from typing import Any, NamedTuple, Protocol, Self, TypeAlias
 
 from rbmcli.backends.step_rule import StepRule
-from rbmcli.core.arrays import Array, Floats
+from rbmcli.core.arrays import Array, Floats, Integers
 from rbmcli.core.group import group
 from rbmcli.core.seeds import chain_keys
+from rbmcli.units.mixture import Mixture
 from rbmcli.units.rbm import RBM
 
 # Tallies, such as proposals accepted, that add up over batches of chains.
@@ -30,18 +31,36 @@ class Chains(Protocol):
     def counts(self) -> Counts: ...
 
 
-class TemperedChains(Chains, Protocol):
+class Bases(NamedTuple):
+    """Sets of independent units, for all the units of a model, and the number of each chain's."""
+
+    mixture: Mixture
+    numbers: Integers
+
+
+class AnnealingChains(Chains, Protocol):
     """Chains that each have a beta: 0 is a base of independent units, and 1 is the model."""
 
     @property
     def betas(self) -> Floats:
         """It may be written to."""
 
-    def log_ratios(self, betas: Floats) -> Floats:
-        """The change in each chain's unnormalised log-probability if it moved to its new beta."""
-
     def anneal(self, betas: Floats) -> Floats:
         """Sweep once at each beta, and return the log importance weight that each chain gains."""
+
+
+class TemperedChains(AnnealingChains, Protocol):
+    """They can also trade their betas, and change their bases."""
+
+    @property
+    def base_numbers(self) -> Integers:
+        """Which of its `Bases` each chain has. It may be written to."""
+
+    def all_units(self) -> Floats:
+        """Each chain's row, and then any hidden units that the last sweep drew it from."""
+
+    def log_ratios(self, betas: Floats) -> Floats:
+        """The change in each chain's unnormalised log-probability if it moved to its new beta."""
 
 
 class ChainState(NamedTuple):
@@ -73,8 +92,9 @@ class GibbsChains(TemperedChains, Protocol):
 class NegativePhase(NamedTuple):
     """The model's half of a gradient: chains that make `sweeps` sweeps.
 
-    They carry on from where they are, unless they begin at `start` or `at_batch`. They count
-    equally, unless given `shares`. With `hidden` states, `start` holds the means given those.
+    They carry on from where they are, unless a call's first update begins at `start`, or every
+    update `at_batch`. They count equally until given `shares`. With `hidden` states, `start` holds
+    the means given those.
     """
 
     sweeps: int = 0
@@ -82,6 +102,11 @@ class NegativePhase(NamedTuple):
     at_batch: bool = False
     shares: Floats | None = None
     hidden: Floats | None = None
+
+    @property
+    def continued(self) -> "NegativePhase":
+        """For the updates after a call's first."""
+        return NegativePhase(self.sweeps, at_batch=self.at_batch)
 
 
 @dataclass(frozen=True)
@@ -157,6 +182,9 @@ class Backend(Protocol):
     def rbm(self) -> RBM:
         """A copy of the parameters as they are now."""
 
+    def set_biases(self, visible: Floats, hidden: Floats) -> None:
+        """While it learns. The learner's chains must then be given a `start`."""
+
     def chains(
         self,
         keys: Array,
@@ -164,9 +192,11 @@ class Backend(Protocol):
         free: Array | None = None,
         *,
         with_fields: bool = False,
+        bases: Bases | None = None,
     ) -> GibbsChains:
-        """Chains at beta 1, which begin at `start` or else at exact draws from the RBM's base.
+        """Chains at beta 1, which begin at `start` or else at exact draws from their bases.
 
+        Without `bases`, all have the RBM's own.
         Visible units that are not `free` keep their values. Unless asked to run `with_fields`,
         the chains need not keep the fields of their `state`.
         """

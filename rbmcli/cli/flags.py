@@ -49,9 +49,7 @@ class _Flag(click.Option):
         kind, name = option.type, str(option)
         unset = option.unset if option.default is None and not option.required else ""
         self._extra = {"range": kind.limits} if kind.limits else {}
-        if option.terse:
-            self._extra["default"] = str(option.default)
-        elif option.deferred:
+        if option.deferred:
             unset = str(option.default).removesuffix(".0")
         details: dict[str, Any] = {"help": option.help + (f"  [default: {unset}]" if unset else "")}
         if kind is BOOLEAN:

@@ -101,12 +101,12 @@ def evaluate(as_json: bool, **values: Any) -> None:
 
 
 @command(argument("data"), argument("samples"), *tools.COMPARING, *READING, JSON, THREADS, QUIET)
-def compare(as_json: bool, **values: Any) -> None:
+def compare(as_json: bool, strict: bool, **values: Any) -> None:
     """Tell whether samples resemble the training data, or copy it.
 
     Example: rbm sample -n 500 | rbm compare data/digits.h5 -
     """
-    reports.print_comparison(api.compare(**values), as_json)
+    reports.print_comparison(api.compare(**values), as_json, strict)
 
 
 @command(MODEL, RBM_MODEL, SAMPLER, *AUDITING)

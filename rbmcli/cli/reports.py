@@ -10,6 +10,7 @@ from rbmcli import api
 EVALUATION_UNITS = {
     "log_likelihood": "nats a row",
     "log_likelihood_lower_bound": "nats a row (variational)",
+    "log_likelihood_stderr": "nats a row, from the spread of the rows",
     "accuracy": "of the rows with labels",
     "log_z": "nats",
     "log_z_stderr": "nats",
@@ -30,9 +31,16 @@ DIAGNOSIS_UNITS = {
 _COMPARISON_UNITS = {
     "mean_error": "root mean square",
     "correlation_error": "root mean square",
+    "active_units_error": "largest gap in cumulative share",
     "nearest_distance": "bits, on average",
     "exact_copies": "share of rows",
     "near_copies": "share of rows",
+}
+_COMPARED = {
+    "means": "means",
+    "correlations": "correlations",
+    "clusters": "clusters' shares",
+    "active_units": "numbers of active units",
 }
 
 
@@ -77,27 +85,37 @@ def print_audit(report: dict[str, Any], as_json: bool) -> None:
         raise click.ClickException("The sampler failed its audit on this model.")
 
 
-def print_comparison(report: dict[str, Any], as_json: bool) -> None:
+def print_comparison(report: dict[str, Any], as_json: bool, strict: bool) -> None:
+    faults = _faults(report)
     if as_json:
         print_report(report, as_json)
-        return
+    else:
+        _print_scores(report)
+        click.echo(f"The samples {faults or 'resemble the data, with no sign of copying'}.")
+    if strict and faults:
+        raise click.ClickException(f"The samples {faults}.")
+
+
+def _print_scores(report: dict[str, Any]) -> None:
     _print_line("", "samples", "real rows")
     _print_line("rows", report["rows"], report["rows"])
     for key, unit in _COMPARISON_UNITS.items():
         _print_line(key, f"{report['samples'][key]:.4g}", f"{report['real'][key]:.4g}", unit)
-    click.echo(_verdict(report))
+    shares = list(zip(*report["clusters"].values(), strict=True))
+    for number, (ours, theirs) in enumerate(shares if len(shares) > 1 else (), 1):
+        _print_line(f"cluster {number}", f"{ours:.4f}", f"{theirs:.4f}", "share of rows")
 
 
 def _print_line(key: str, samples: str, real: str, unit: str = "") -> None:
-    click.echo(f"{key:<17}  {samples:>10}  {real:>10}  {unit}".rstrip())
+    click.echo(f"{key:<18}  {samples:>10}  {real:>10}  {unit}".rstrip())
 
 
-def _verdict(report: dict[str, Any]) -> str:
-    differing = [name for name in ("means", "correlations") if not report[f"{name}_agree"]]
+def _faults(report: dict[str, Any]) -> str:
+    differing = [what for name, what in _COMPARED.items() if not report[f"{name}_agree"]]
     faults = ["copy rows of the data"] if report["copying"] else []
     if differing:
         faults.append(f"differ from the data in their {' and '.join(differing)}")
-    return f"The samples {', and '.join(faults) or 'resemble the data, with no sign of copying'}."
+    return ", and ".join(faults)
 
 
 def print_capacity(points: Sequence["api.Retrieval"]) -> None:

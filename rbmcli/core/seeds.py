@@ -11,6 +11,8 @@ from rbmcli.core.group import group
 
 log = logging.getLogger(__name__)
 
+_STRIDE, _GOLDEN = 0xD1342543DE82EF95, 0x9E3779B97F4A7C15
+
 
 def resolve_seed(seed: int | None) -> int:
     """The given seed, or a fresh one that is reported so that the run can be repeated."""
@@ -33,7 +35,7 @@ def generator(seed: int, *purpose: str | int) -> np.random.Generator:
 def chain_keys(seed: int, purpose: str, numbers: range) -> Array:
     """A random key for each chain, which depends on its number alone."""
     # The kernels hash these before use. The odd stride is unrelated to their generator's own.
-    offsets = np.arange(numbers.start, numbers.stop, dtype=np.uint64) * 0xD1342543DE82EF95
+    offsets = np.arange(numbers.start, numbers.stop, dtype=np.uint64) * _STRIDE
     return np.asarray(offsets + np.uint64(stream_key(seed, purpose)))
 
 
@@ -43,9 +45,17 @@ def uniforms(keys: Array, step: int, count: int) -> Floats:
     return np.asarray(((words >> 2).view(np.int64) + 1).astype(np.float32) * 2.0**-62)
 
 
+def spread_uniforms(keys: Array) -> Floats:
+    """A uniform number for each key. Consecutive chains step by the golden ratio, and so cover
+    [0, 1) evenly.
+    """
+    golden_steps = keys * (_GOLDEN * pow(_STRIDE, -1, 2**64) % 2**64)
+    return np.asarray((golden_steps >> 11) * 2.0**-53)
+
+
 def _splitmix(keys: Array, indices: Array) -> Array:
     """These outputs of the SplitMix64 generators started at the keys, as the kernels find them."""
-    x = keys + (indices + 1).astype(np.uint64) * 0x9E3779B97F4A7C15
+    x = keys + (indices + 1).astype(np.uint64) * _GOLDEN
     x = (x ^ (x >> 30)) * 0xBF58476D1CE4E5B9
     x = (x ^ (x >> 27)) * 0x94D049BB133111EB
     return np.asarray(x ^ (x >> 31))

@@ -2,22 +2,38 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from rbmcli.backends.protocol import Chains
 from rbmcli.core.arrays import Floats
 from rbmcli.data.rows import Rows
+from rbmcli.options import UsageError
+from rbmcli.options.sampling import SAMPLER, START
+
+
+class ModeShares(NamedTuple):
+    """The samples' share in each mode, beside its mass in the model. What is unknown is None."""
+
+    shares: Floats
+    masses: Floats | None
+    agree: bool | None
 
 
 @dataclass(frozen=True)
 class Sampler:
-    """`start` makes the chains with the given numbers, each of which holds `replicas` states."""
+    """`start` makes the chains with the given numbers, each of which holds `replicas` states.
+
+    Chains that are weighed begin in the right modes, and need not cross between them.
+    `mode_shares` is for when they have all run.
+    """
 
     start: Callable[[range], Chains]
     replicas: int = 1
     details: dict[str, Any] = field(default_factory=dict)
+    is_weighed: bool = False
+    mode_shares: Callable[[], ModeShares] | None = None
 
     def mapped(self, change: Callable[[Floats, range, int], Floats]) -> Self:
         """With rows that are change(its own rows, the chains' numbers, the sweeps made)."""
@@ -46,6 +62,12 @@ class Method:
     name: str = "auto"
     proposal: str = "single"
     flips: int = 3
+
+    def from_start(self, start: Rows | None) -> str:
+        """Its name, given that chains with a `start` cannot be annealed."""
+        if start and self.name == "annealed":
+            raise UsageError(f"{SAMPLER} annealed chooses where chains begin. Leave out {START}.")
+        return "gibbs" if start and self.name == "auto" else self.name
 
 
 def first_rows(start: Rows | None, numbers: range) -> Floats | None:

@@ -51,6 +51,11 @@ def frozen_chains(rows: Array) -> Array:
     return np.array([(chain == chain[0]).all() for chain in rows])
 
 
+def memory(moves: Array) -> float:
+    """The second eigenvalue of counts of moves between modes: 0 if chains forget theirs at once."""
+    return float(np.sort(abs(np.linalg.eigvals(moves / moves.sum(axis=1, keepdims=True))))[-2])
+
+
 def differ_beyond_chance(bits: Array) -> Array:
     """For each 0/1 variable, whether half-chains differ more than independent draws would.
 

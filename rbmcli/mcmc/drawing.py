@@ -1,6 +1,6 @@
 """The loop that draws samples from any sampler, and records a trace on the way."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from heapq import merge
 from itertools import groupby
@@ -89,7 +89,7 @@ class Drawing:
         watched = self.watched - numbers.start
         traced, draws = self.trace_sweeps if watched > 0 else range(0), []
         for sweep, _ in groupby(merge(self.plan.sample_sweeps, traced)):
-            _advance(chains, sweep - done, len(numbers), progress)
+            advance(chains, sweep - done, lambda made: progress.update(made * len(numbers)))
             done, rows = sweep, chains.rows()
             if sweep in traced:
                 draws.append(rows[:watched].copy())
@@ -101,9 +101,10 @@ class Drawing:
             self.counts[name] = self.counts.get(name, 0) + count
 
 
-def _advance(chains: Chains, sweeps: int, count: int, progress: Task) -> None:
+def advance(chains: Chains, sweeps: int, report: Callable[[int], object] = int) -> None:
+    """In calls that Ctrl-C need not wait long for."""
     stride = steps_per_call(chains.work)
     for done in range(0, sweeps, stride):
         now = min(stride, sweeps - done)
         chains.advance(now)
-        progress.update(now * count)
+        report(now)

@@ -7,8 +7,7 @@ from rbmcli.core.arrays import Floats, Integers
 from rbmcli.core.errors import RbmError
 from rbmcli.core.log_z import Effort, LogZ
 from rbmcli.core.progress import task
-from rbmcli.core.seeds import chain_keys
-from rbmcli.mcmc.ais import default_cap, estimate_log_z, run_forward
+from rbmcli.mcmc.estimation import MOST_WORK, estimate_log_z, rough_log_z
 from rbmcli.mcmc.path import RbmPath
 from rbmcli.options.inference import METHOD
 from rbmcli.units.rbm import RBM
@@ -17,23 +16,20 @@ from rbmcli.units.rbm import RBM
 AUTOMATIC_LIMIT = 10**9
 LIMIT = 10**12
 _CHEAP_WORK = 5e10
-_TRACKING_CHAINS = 64
 
 
-def find_log_z(rbm: RBM, effort: Effort) -> LogZ:
+def find_log_z(rbm: RBM, effort: Effort, work: float = MOST_WORK) -> LogZ:
     if rbm.log_z and effort.is_met_by(rbm.log_z):
         return rbm.log_z
     enumerable = enumeration_size(rbm) < AUTOMATIC_LIMIT
     if effort.method == "exact" or (effort.method == "auto" and enumerable):
         return LogZ("exact", exact_log_z(rbm))
-
-    return estimate_log_z(RbmPath(rbm), effort)
+    return estimate_log_z(RbmPath(rbm), effort, work)
 
 
 def cheap_log_z(rbm: RBM) -> LogZ | None:
     """A value that meets the default effort, if a second or two of work gives one."""
-
-    log_z = find_log_z(rbm, Effort(max_steps=default_cap(RbmPath(rbm).sweep_work, _CHEAP_WORK)))
+    log_z = find_log_z(rbm, Effort(), _CHEAP_WORK)
     return log_z if Effort().is_met_by(log_z) else None
 
 
@@ -41,12 +37,7 @@ def quick_log_z(rbm: RBM, work: float, seed: int) -> LogZ:
     """The best value that so many multiply-adds can buy."""
     if 100 * enumeration_size(rbm) <= max(work, 1e8):
         return LogZ("exact", exact_log_z(rbm))
-    path = RbmPath(rbm)
-    steps = max(int(work / (_TRACKING_CHAINS * path.sweep_work)), 100)
-    betas = np.linspace(0, 1, steps + 1)
-    run = run_forward(path, betas, chain_keys(seed, "tracking", range(_TRACKING_CHAINS)))
-    # In so short a run the weights may degenerate, and then their usual error is far too small.
-    return LogZ("ais", path.base_log_z + run.log_mean, max(run.stderr, run.log_weights.var() / 8))
+    return rough_log_z(RbmPath(rbm), work, seed)
 
 
 def enumerates_visible(rbm: RBM) -> bool:

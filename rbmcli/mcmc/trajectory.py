@@ -110,13 +110,13 @@ def trajectory_sampler(rbm: RBM, seed: int, first: Rows | None) -> Sampler:
 
     def start(numbers: range) -> Exchange[Trajectory]:
         rows = first_rows(first, numbers)
-        starts = _annealed(models, seed, numbers) if rows is None else [rows] * len(models)
+        starts = climbed(models, seed, numbers) if rows is None else [rows] * len(models)
         return trajectory(models, seed, numbers, starts)
 
     return Sampler(start, len(models))
 
 
-def _annealed(models: Sequence[Backend], seed: int, numbers: range) -> list[Floats]:
+def climbed(models: Sequence[Backend], seed: int, numbers: range) -> list[Floats]:
     """Rows for each rung, from chains that climb the ladder and so meet its modes as they part."""
     rows: list[Floats] = []
     for rung, model in enumerate(models):

@@ -19,14 +19,20 @@ LOWEST_ESS = 100
 REMEDY = f"Try more {STEPS}, or {SAMPLER} pt."
 
 
-def diagnosis(trace: diagnostics.Trace, coding: Coding, remedy: str = REMEDY) -> dict[str, Any]:
-    """The full report, and a warning if the chains have not mixed. What is unknown is NaN."""
+def diagnosis(
+    trace: diagnostics.Trace, coding: Coding, remedy: str | None = REMEDY
+) -> dict[str, Any]:
+    """The full report, in which what is unknown is NaN. It warns of chains that have not mixed,
+    unless they need no `remedy`.
+    """
     energy, units = diagnostics.summarise(trace.energy), diagnostics.summarise(trace.rows)
     ess = float(np.fmin.reduce(np.append(units.ess, energy.ess)))
     times = np.append(units.autocorrelation_time, energy.autocorrelation_time)
     fault = _fault(trace, ess)
-    if fault:
+    if fault and remedy:
         log.warning("The chains have not been shown to mix: %s. %s", fault, remedy)
+    elif fault:
+        log.info("annealed chains need not mix, since each was drawn by its weight")
     offsets, slopes = unit_lines(coding)
     constant_error = np.nan if np.isnan(ess) else 0.0  # A constant is exact only if others move.
     return {

@@ -26,7 +26,6 @@ class Option:
     _: KW_ONLY
     unset: str = "none"  # for help: what happens without the option, if no constant says it
     deferred: bool = False  # None unless given, so that whoever applies `default` can tell
-    terse: bool = False  # for help: a deferred default shares the brackets of its limits
     required: bool = False
     metavar: str = ""
     short: str = ""

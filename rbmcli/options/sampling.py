@@ -5,8 +5,13 @@ from rbmcli.options.option import Option, switch
 from rbmcli.options.values import ASSIGNMENTS, COUNT, DATA, FILE, POSITIVE, choice
 
 SAMPLER, ISING_SAMPLER = (
-    Option("sampler", choice("auto", *names), "How chains move. pt is parallel tempering.", "auto")
-    for names in (("gibbs", "metropolis", "pt", "ptt"), ("gibbs", "metropolis", "pt"))
+    Option(
+        "sampler",
+        choice("auto", "gibbs", "annealed", "metropolis", "pt", *ladders),
+        "How chains move. pt is parallel tempering.",
+        "auto",
+    )
+    for ladders in (["ptt"], [])
 )
 METROPOLIS = (
     PROPOSAL := Option(

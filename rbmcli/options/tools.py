@@ -1,11 +1,14 @@
 """The options of the commands that look at, compare, import and export."""
 
 from rbmcli.options.option import Option, switch
+from rbmcli.options.training import WEIGHTING
 from rbmcli.options.values import COUNT, DATA, TEXT, WHOLE, choice, integer
 
 COMPARING = (
     Option("test", DATA, "Real rows not trained on.", unset="split DATA"),
     Option("seed", WHOLE, "Picks the rows compared.", 0),
+    *WEIGHTING,
+    switch("strict", "Exit with status 1 unless the samples pass."),
 )
 MIN_SEPARATION = Option("min_separation", COUNT, "Only columns this far apart or more.", 1)
 MARKOV = (

@@ -32,7 +32,10 @@ PLAN = (
         metavar="UNITS",
     ),
     METHOD := _setting(
-        "method", choice("cd", "pcd", "pt", "ptt", "exact"), "Use ptt for clustered data.", "pcd"
+        "method",
+        choice("auto", "cd", "pcd", "stratified", "pt", "ptt", "exact"),
+        "auto is stratified for clusters that chains cannot cross, and else pcd.",
+        "auto",
     ),
     EPOCHS := Option(
         "epochs", COUNT, "Passes over the data.", unset="as --updates", excludes="--updates"
@@ -120,12 +123,11 @@ FITTING = (
         "Stop at the pseudo-likelihood fit, or refine it by maximum likelihood.",
         "likelihood",
     ),
-    FIT_L2 := _setting(
+    FIT_L2 := Option(
         "l2",
         POSITIVE,
         "Penalty on squared parameters, against the log-likelihood of all the rows.",
-        0.1,
-        terse=True,
+        unset="chosen on held-out rows",
     ),
     FIT_TIME_LIMIT := time_limit("Stop by then."),
 )

@@ -10,6 +10,7 @@ from rbmcli.core.arrays import Array, Floats, Integers
 from rbmcli.core.seeds import generator
 from rbmcli.data.rows import Rows
 from rbmcli.units.layer import Layer
+from rbmcli.units.mixture import Mixture
 
 _CHUNK = 1024
 _SPREAD_ROWS = 500
@@ -39,6 +40,10 @@ class Weighted:
 
     def __len__(self) -> int:
         return len(self.rows)
+
+    @property
+    def effective_rows(self) -> float:
+        return float(1 / (self.shares @ self.shares))
 
     def split(self, count: int, seed: int) -> tuple["Weighted", "Weighted"]:
         """All but `count` random rows, and those."""
@@ -72,10 +77,12 @@ class Weighted:
         part = self.split(most, seed)[1] if len(self) > most else self
         return replace(part, rows=Rows.from_array(part.take(slice(None), seed, "sample")))
 
-    def largest_variance(self) -> float:
+    def largest_variance(self, within: Mixture | None = None) -> float:
         """Along any direction, from a fixed sample of rows. Missing cells count as their means."""
         sample = self.sample(_SPREAD_ROWS, seed=0)
-        rows = np.nan_to_num(sample.rows.take(slice(None)) - sample.mean().astype(np.float32))
+        rows = sample.rows.take(slice(None))
+        means = within.pooled.means[within.cluster_of(rows)] if within else sample.mean()
+        rows = np.nan_to_num(rows - means.astype(np.float32))
         return float(np.linalg.eigvalsh(rows @ rows.T)[-1]) / len(rows)
 
     def digest(self) -> str:
@@ -96,6 +103,10 @@ class Batches:
         self._block_size = min(_BLOCK_VALUES // (size * data.rows.units), _BLOCK_BATCHES)
         self.are_small = self._block_size > 0
         self._block = lru_cache(maxsize=1)(self._stack)
+
+    def like(self, data: Weighted, seed: int) -> "Batches":
+        """Batches of the same rows in another form, with the same `shares`."""
+        return Batches(data, self.size, seed)
 
     def take_ahead(self, update: int) -> Array:
         """A few small batches from this one on. They are made in blocks, and the last is kept."""

@@ -37,6 +37,9 @@ class Curve(Generic[Kept]):
         if has_learnt and not (self.best and self.best[0].is_clearly_above(point)):
             self.best = point, model
 
+    def rewind(self, update: int) -> None:
+        self.points = [point for point in self.points if point.update <= update]
+
     def has_collapsed(self, is_over: bool) -> bool:
         """Whether the last score is far below the first, which is that of the untrained model."""
         if not self.points:

@@ -1,5 +1,6 @@
 """The loop that drives every run: progress, the clock, checkpoints, interrupts and divergence."""
 
+import logging
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -10,14 +11,21 @@ from rbmcli.core.errors import RbmError
 from rbmcli.core.group import group
 from rbmcli.core.interrupts import Interrupts
 from rbmcli.core.progress import Task, task
+from rbmcli.options.training import LEARNING_RATE
 from rbmcli.training.curve import Curve, Point
 from rbmcli.training.schedule import Schedule
+
+log = logging.getLogger(__name__)
 
 _CHECK_EVERY = 50
 
 
 class Diverged(RbmError):
-    """The run cannot go on, though its best model so far is sound."""
+    """The run cannot go on as it is, though its best model so far is sound."""
+
+    def __init__(self, sign: str, remedy: str = f"Try a lower {LEARNING_RATE}.") -> None:
+        super().__init__(f"Training diverged: {sign}. {remedy}")
+        self.sign = sign
 
 
 class Run:
@@ -26,6 +34,8 @@ class Run:
     name = "training"
     # Whether it usually ends well before its schedule does.
     ends_early = False
+    # The share of a time limit that is kept for `close`.
+    closing_share = 0.0
 
     def __init__(self, schedule: Schedule, metric: str = "log_likelihood") -> None:
         self.schedule, self.update = schedule, schedule.first
@@ -53,6 +63,13 @@ class Run:
     def check(self) -> None:
         """Raise `Diverged` if the run has."""
 
+    def recover(self, sign: str) -> bool:
+        """Go back to the last good model, with a lower rate. False if that cannot be done."""
+        return False
+
+    def close(self) -> None:
+        """Finish the result, once the schedule has ended. Doing it again changes nothing."""
+
 
 @dataclass(frozen=True)
 class Saving:
@@ -68,7 +85,18 @@ def drive(run: Run, saving: Saving, started: float) -> None:
     with task(run.name, total, unit) as bar:
         loop = Loop(run, saving, started, bar)
         with saved_if_interrupted(loop.save) as loop.interrupts:
-            run.advance(loop)
+            _advance(run, loop)
+            run.close()
+
+
+def _advance(run: Run, loop: "Loop") -> None:
+    while True:
+        try:
+            return run.advance(loop)
+        except Diverged as error:
+            with loop.interrupts.held():
+                if not run.recover(error.sign):
+                    raise
 
 
 @contextmanager
@@ -82,6 +110,16 @@ def saved_if_interrupted(save: Callable[[], None]) -> Iterator[Interrupts]:
             raise
 
 
+@contextmanager
+def last_checks() -> Iterator[None]:
+    """An interrupt ends only these, since the model is there to be saved."""
+    try:
+        with Interrupts():
+            yield
+    except KeyboardInterrupt:
+        log.warning("Training was over, so the model is kept without its last checks.")
+
+
 class Loop:
     """What happens between a run's steps."""
 
@@ -89,7 +127,7 @@ class Loop:
 
     def __init__(self, run: Run, saving: Saving, started: float, bar: Task) -> None:
         self._run, self._saving, self._bar = run, saving, bar
-        self._clock, self._saved = _Clock(run.schedule, started), time.monotonic()
+        self._clock, self._saved = _Clock(run, started), time.monotonic()
         self._update, self._shown = run.update, 0.0
 
     def goes_on(self) -> bool:
@@ -134,10 +172,13 @@ class Loop:
 class _Clock:
     """Turns the time since `started` into a share of the schedule, keeping some for the end."""
 
-    def __init__(self, schedule: Schedule, started: float) -> None:
-        self.schedule, self.reserve = schedule, 0.1
+    def __init__(self, run: Run, started: float) -> None:
+        self.schedule = schedule = run.schedule
+        self.reserve = 0.1
         self._share, self._then = schedule.share_of_time, time.monotonic()
-        self._deadline = started + (schedule.seconds or 0) * (1 - self._share)
+        self._deadline = started + (schedule.seconds or 0) * (1 - self._share) * (
+            1 - run.closing_share
+        )
 
     def tick(self) -> None:
         if self.schedule.seconds:

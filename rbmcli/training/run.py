@@ -1,5 +1,6 @@
 """An RBM's training run: everything that changes as it goes, as one value that can be saved."""
 
+import logging
 import math
 from collections.abc import Callable
 from dataclasses import replace
@@ -26,38 +27,68 @@ from rbmcli.training.loop import Diverged, Run
 from rbmcli.training.resuming import like, unpadded
 from rbmcli.training.schedule import Schedule
 from rbmcli.training.settings import Settings
-from rbmcli.training.trainers import TRAINERS
+from rbmcli.training.strata import StratifiedBatches, components_of
+from rbmcli.training.trainers import TRAINERS, plain_methods
 from rbmcli.units.incomplete import completed
 from rbmcli.units.layer import UNIT_TYPES, Layer
+from rbmcli.units.mixture import Mixture
 from rbmcli.units.rbm import RBM
+
+log = logging.getLogger(__name__)
 
 # No model that is learning has a weight like this: it is odds of e^100.
 LARGEST_WEIGHT = 100
+RATE_CUT, MOST_RATE_CUTS = 10, 5
+# A penalty leaves samples too noisy. Late in a stratified run, it is not worth under these nats.
+_LATE, _TOLERATED_EXCESS = 0.45, 3.0
 
 
 class RbmRun(Run):
     curve: Curve[RBM]
 
-    def __init__(self, settings: Settings, data: Weighted, held_out: Weighted | None) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        data: Weighted,
+        held_out: Weighted | None,
+        mixture: Mixture | None = None,
+    ) -> None:
         super().__init__(Schedule(0, settings.updates, settings.time_limit))
         _require_shardable(settings)
         _require_room(settings, data.layer.size)
         self.settings, self.data = settings, data
         self.held_out = held_out and held_out.sample(validation.MOST_ROWS, settings.seed)
         self._seen = held_out and data.sample(validation.MOST_ROWS, settings.seed)
-        self.batches = Batches(data, settings.batch_size, settings.seed)
+        self._ceiling = validation.ceiling(self.held_out)
         kind, mean = TRAINERS[settings.method], data.mean()
+        self.batches = Batches(data, settings.batch_size, settings.seed)
+        if mixture and kind.is_stratified and settings.batch_size < len(data):
+            strata = mixture, components_of(data, mixture)
+            self.batches = StratifiedBatches(data, settings.batch_size, settings.seed, *strata)
         start = _initial_rbm(data.layer, mean, len(data), settings)
+        start = kind.prepared(replace(start, mixture=mixture))
         chains, sweeps = kind.chain_count(settings, start), settings.gibbs_steps * kind.is_plain
-        minibatch = Minibatch(
+        self._minibatch = Minibatch(
             mean, self.batches.shares, chains, settings.seed, sweeps, settings.label_weight
         )
-        backend = hold(start)
-        self.learner = backend.learner(minibatch)
-        self.trainer = kind(backend, minibatch, settings)
+        self._hold(start)
+        self.closing_share, self.rate_cuts = kind.balancing_share, 0
+        # Where to go back to if there is no best model, and the result once it is finished.
+        self._origin = 0, start
+        self._closed: RBM | None = None
         self._tunes_l1 = settings.l1 is None and settings.l2 is None
         least_l2 = min(max(0.5 / len(data), 1e-4), 1e-3) * kind.defaults.decays_weights
         self.l2 = least_l2 if self._tunes_l1 else settings.l2 or 0.0
+
+    def _hold(self, rbm: RBM) -> None:
+        backend, kind = hold(rbm), TRAINERS[self.settings.method]
+        self.learner = backend.learner(self._minibatch)
+        self.trainer = kind(backend, self.learner, self._minibatch, self.settings)
+
+    @property
+    def learning_rate(self) -> float:
+        """Before its decay."""
+        return self.settings.learning_rate / math.pow(RATE_CUT, self.rate_cuts)
 
     @property
     def l1(self) -> float:
@@ -67,9 +98,9 @@ class RbmRun(Run):
         if not (self.update and self.trainer.is_plain and self.batches.are_small):
             self.learn(self.batches.take(self.update)[None])
             return
-        batches = self.batches.take_ahead(self.update)[
-            : min(most, steps_per_call(self.trainer.work))
-        ]
+        until_due = self.trainer.period - self.update % self.trainer.period
+        most = min(most, until_due, steps_per_call(self.trainer.work))
+        batches = self.batches.take_ahead(self.update)[:most]
         end = self.update + len(batches)
         self.learn(batches, meanwhile=lambda: self.batches.take_ahead(end))
 
@@ -77,12 +108,13 @@ class RbmRun(Run):
         negative = self.trainer.negative_phase(self.update)
         rules = [self._rule(self.update + n) for n in range(len(batches))]
         self.learner.learn(batches, rules, negative, meanwhile)
-        self.update += len(batches)
+        self.update, self._closed = self.update + len(batches), None
 
     def measure(self) -> tuple[Point, RBM] | None:
         if not self.held_out:
             return None
-        rbm, seed = self.trainer.rbm(), stream_key(self.settings.seed, self.update)
+        seed = stream_key(self.settings.seed, self.update)
+        rbm = self.trainer.judged(seed)
         work = (
             validation.TRACKING_SHARE * (self.update - self.curve.last_update) * self.trainer.work
         )
@@ -92,12 +124,12 @@ class RbmRun(Run):
         )
         l1 = self._tuned_l1(rbm) if self._tunes_l1 else self.l1
         point = Point(self.update, -free_energy - log_z.value, log_z.stderr, l1)
-        self.require_possible(point, self.data.layer)
+        self.require_possible(point, self._ceiling)
         return point, replace(rbm, log_z=log_z if log_z.method == "exact" else None)
 
-    def require_possible(self, point: Point, layer: Layer) -> None:
-        """A probability above 1 means that the chains have lost the model, and would be kept."""
-        if point.score > 1 and not layer.precisions.any():
+    def require_possible(self, point: Point, ceiling: float) -> None:
+        """An impossible score means that the chains have lost the model, which would be kept."""
+        if point.score > ceiling + 1:
             raise self._diverged(
                 f"by update {self.update} the chains could no longer measure log Z"
             )
@@ -116,16 +148,40 @@ class RbmRun(Run):
             raise self._diverged("it fits held-out rows far worse than independent units do")
 
     def _diverged(self, sign: str) -> Diverged:
-        lower = float(f"{self.settings.learning_rate / 10:.2g}")
-        return Diverged(f"Training diverged: {sign}. Try {LEARNING_RATE} {lower:g} or lower.")
+        lower = float(f"{self.learning_rate / RATE_CUT:.2g}")
+        return Diverged(sign, f"Try {LEARNING_RATE} {lower:g} or lower.")
+
+    def recover(self, sign: str) -> bool:
+        best = self.curve.best
+        has_gone_back = self.go_back(sign, *((best[0].update, best[1]) if best else self._origin))
+        if has_gone_back:
+            self.curve.rewind(self.update)
+        return has_gone_back
+
+    def go_back(self, sign: str, update: int, rbm: RBM) -> bool:
+        if self.rate_cuts == MOST_RATE_CUTS or self.schedule.share_of_time >= 1:
+            return False
+        self.update, self.rate_cuts = self.schedule.rewind(update), self.rate_cuts + 1
+        self._hold(rbm)
+        self.trainer.go_on_from(rbm, self.update)
+        log.warning(
+            "Training diverged: %s. It goes on from update %d, at rate %g.",
+            *(sign, update, self.learning_rate),
+        )
+        return True
+
+    def close(self) -> None:
+        updates = self.update - self.schedule.first
+        self._closed = self._closed or self.trainer.finished(self.result(), updates)
 
     def result(self) -> RBM:
-        return self.curve.best[1] if self.curve.best else self.trainer.rbm()
+        return self._closed or (self.curve.best[1] if self.curve.best else self.trainer.rbm())
 
     def save(self) -> tuple[dict[str, Array], dict[str, Any]]:
         """All but the best model, which the caller keeps as `result`."""
         arrays = nested("learner", self.learner.save()) | nested("trainer", self.trainer.save())
         values = {"updates": self.update, "schedule": self.schedule.to_json()}
+        values |= {"rate_cuts": self.rate_cuts, "closed": self._closed is not None}
         return arrays, values | self.curve.to_json()
 
     def restore(self, arrays: dict[str, Array], values: dict[str, Any], result: RBM) -> None:
@@ -137,10 +193,12 @@ class RbmRun(Run):
         self.trainer.restore(trainer)
         self.update, self.schedule = values["updates"], Schedule.from_json(values["schedule"])
         self.curve.restore(values, result)
+        self.rate_cuts, self._origin = values.get("rate_cuts", 0), (self.update, result)
+        self._closed = result if values.get("closed") else None
 
     def _rule(self, update: int) -> StepRule:
         settings, made = self.settings, update + 1
-        rate = settings.learning_rate * self.schedule.decayed(settings.decay, update)
+        rate = self.learning_rate * self.schedule.decayed(settings.decay, update)
         rate = rate * self.trainer.pace / (1 - settings.momentum**made)
         adam = settings.optimizer == "adam"
         if adam:
@@ -154,6 +212,8 @@ class RbmRun(Run):
         assert self.held_out
         assert self._seen
         excess = validation.overfitting(rbm, self._seen, self.held_out, self.learner.offsets())
+        if self.trainer.is_stratified and self.progress >= _LATE:
+            excess = max(excess - _TOLERATED_EXCESS, 0)
         # Going half way damps the swings of this feedback.
         return (self.l1 + excess / (float(abs(rbm.weights).sum()) + 1e-9)) / 2
 
@@ -176,7 +236,7 @@ def _initial_rbm(layer: Layer, mean: Array, rows: int, settings: Settings) -> RB
 def _require_shardable(settings: Settings) -> None:
     ranks = group().size
     if ranks > 1 and not TRAINERS[settings.method].is_plain:
-        plain = " or ".join(name for name, kind in TRAINERS.items() if kind.is_plain)
+        plain = plain_methods()
         raise RbmError(f"{MPI} trains by {plain} only. Change {METHOD}, or run one process.")
     if ranks > min(settings.batch_size, settings.chains):
         raise RbmError(f"{ranks} ranks need a {BATCH_SIZE} and {CHAINS} of at least {ranks}.")

@@ -58,6 +58,12 @@ class Schedule:
             range(update + 1, update + most), self.marks_reached(update), key=self.marks_reached
         )
 
+    def rewind(self, update: int) -> int:
+        """Go back to this update, or as near as the schedule reaches. Time is not given back."""
+        update = max(update, self.first)
+        self.marks_passed = self.marks_reached(update)
+        return update
+
     def marks_reached(self, update: int) -> int:
         marks = MOST_MARKS
         if self.last:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 import numpy as np
 
 from rbmcli.core.arrays import Floats
+from rbmcli.data.frequencies import Frequencies
 from rbmcli.training.batches import Weighted
 from rbmcli.units.incomplete import completed
 from rbmcli.units.rbm import RBM
@@ -19,6 +20,15 @@ def mean_and_error(data: Weighted, measure: Callable[[Floats], Floats]) -> tuple
     values = np.concatenate([measure(chunk) for chunk in data.rows.chunks()])
     mean = (data.shares * values).sum()
     return float(mean), math.sqrt(((data.shares * (values - mean)) ** 2).sum())
+
+
+def ceiling(data: Weighted | None) -> float:
+    """The highest mean log-likelihood that any model can give these rows."""
+    if not data or data.layer.precisions.any():
+        return math.inf
+    rows, frequencies = data.rows.take(slice(None)), Frequencies(data.rows.units)
+    frequencies.add(rows, data.shares)
+    return 0.0 if np.isnan(rows).any() else frequencies.best_log_likelihood
 
 
 def overfitting(

@@ -104,7 +104,7 @@ class Layer:
         return self._joined(lambda block, at: block.favourite(field[..., at]))
 
     def field_for(self, mean: Floats, rows: float) -> Floats:
-        return self._joined(lambda block, at: block.field_for(mean[at], rows))
+        return self._joined(lambda block, at: block.field_for(mean[..., at], rows))
 
     def realised(self, rows: Floats, chances: Floats) -> Floats:
         return self._joined(lambda block, at: block.realised(rows[:, at], chances[:, at]))

@@ -10,14 +10,13 @@ from typing import Any, Self
 
 import numpy as np
 
-from rbmcli.core.arrays import Array, Floats, Tensor, beside, namespace
+from rbmcli.core.arrays import Array, Floats, Tensor, beside, namespace, product
 from rbmcli.core.errors import RbmError
 from rbmcli.core.log_z import LogZ
 from rbmcli.core.stored import require_type, stored_floats
 from rbmcli.units.layer import Layer
+from rbmcli.units.mixture import Mixture
 
-# BLAS rounds a row differently in matrices of different heights, so it always gets this many.
-_BLOCK_ROWS = 64
 # Sums of parameters below this fit in float32.
 _LARGEST = 1e32
 
@@ -27,6 +26,7 @@ class RBM:
     """`base_bias` is the field of independent units that resemble the data, if that is known.
 
     `ladder` holds earlier states of training, from independent units on, for trajectory tempering.
+    `mixture` was fitted to the data, and says where to look for the modes.
     """
 
     visible: Layer
@@ -35,6 +35,7 @@ class RBM:
     base_bias: Floats | None = None
     log_z: LogZ | None = None
     ladder: tuple["RBM", ...] = ()
+    mixture: Mixture | None = None
 
     def __post_init__(self) -> None:
         shape = (self.units, self.hidden_units)
@@ -69,10 +70,10 @@ class RBM:
         return self.weights, self.visible.bias, self.hidden.bias, self.visible.precisions
 
     def hidden_field(self, visible: Tensor) -> Floats:
-        return _product(visible, self._weights64) + self.hidden.bias
+        return product(visible, self._weights64) + self.hidden.bias
 
     def visible_field(self, hidden: Tensor) -> Floats:
-        return _product(hidden, self._weights64.T) + self.visible.bias
+        return product(hidden, self._weights64.T) + self.visible.bias
 
     def hidden_means(self, visible: Tensor) -> Floats:
         return self.hidden.mean(self.hidden_field(visible))
@@ -124,7 +125,8 @@ class RBM:
             return moved.with_bias(change(*(layer.bias for layer in layers)))
 
         visible, hidden = mapped([e.visible for e in every]), mapped([e.hidden for e in every])
-        return type(self)(visible, hidden, change(*(e.weights for e in every)), self.base_bias)
+        weights = change(*(e.weights for e in every))
+        return type(self)(visible, hidden, weights, self.base_bias, mixture=self.mixture)
 
     def with_parameters(
         self,
@@ -136,7 +138,7 @@ class RBM:
         """What was known about the old parameters is dropped."""
         layer = self.visible if precisions is None else self.visible.with_precisions(precisions)
         visible, hidden = layer.with_bias(visible_bias), self.hidden.with_bias(hidden_bias)
-        return type(self)(visible, hidden, weights, self.base_bias)
+        return type(self)(visible, hidden, weights, self.base_bias, mixture=self.mixture)
 
     def to_parts(self) -> tuple[dict[str, Array], dict[str, Any]]:
         found = zip(_ARRAYS, (*self.parameters[:3], self.base_bias), strict=True)
@@ -144,6 +146,8 @@ class RBM:
         if self.ladder:
             stacks = map(np.array, zip(*(rung.parameters for rung in self.ladder), strict=True))
             arrays |= dict(zip(_LADDER, stacks, strict=True))
+        if self.mixture:
+            arrays |= self.mixture.to_arrays()
         blocks = self.visible.to_json()
         if not self.hidden.is_binary:  # A reader that would take them for bits refuses this type.
             blocks.append({"type": _HIDDEN, "blocks": self.hidden.to_json()})
@@ -161,7 +165,8 @@ class RBM:
         weights, visible_bias, hidden_bias = (arrays[name] for name in _PARAMETERS)
         hidden = Layer.from_json(typed) if typed else Layer.binary(hidden_bias.size)
         visible, hidden = visible.with_bias(visible_bias), hidden.with_bias(hidden_bias)
-        rbm = cls(visible, hidden, weights, arrays.get("base_bias"), log_z)
+        mixture = Mixture.from_arrays(visible, arrays)
+        rbm = cls(visible, hidden, weights, arrays.get("base_bias"), log_z, mixture=mixture)
         rungs = zip(*(arrays.get(name, ()) for name in _LADDER), strict=True)
         return replace(rbm, ladder=tuple(rbm.with_parameters(*rung) for rung in rungs))
 
@@ -187,13 +192,3 @@ def _check_stored(arrays: dict[str, Array]) -> None:
         for name, like in zip(_LADDER, (*_PARAMETERS, "visible_bias"), strict=True):
             if arrays[name].shape != (rungs, *arrays[like].shape):
                 raise RbmError(f"/{name} has shape {arrays[name].shape}, unlike the model.")
-
-
-def _product(rows: Tensor, matrix: Tensor) -> Floats:
-    xp, count, (width, columns) = namespace(matrix), rows.shape[0], matrix.shape
-    blocks = -(-count // _BLOCK_ROWS)
-    padded = xp.zeros((blocks * _BLOCK_ROWS, width), dtype=xp.float64, device=matrix.device)
-    padded[:count, :] = rows
-    product = xp.reshape(padded, (blocks, _BLOCK_ROWS, width)) @ matrix
-    fields: Floats = xp.reshape(product, (blocks * _BLOCK_ROWS, columns))[:count, :]
-    return fields

@@ -36,7 +36,7 @@ SIGNATURES = {
     "recall": "model, data, *, update='async', order='random', max_sweeps=100, clamp=False, "
     "temperature=0.0, seed=None, threads=None, **reading",
     "energy": "model, data, **reading",
-    "fit": "data, *, method='likelihood', l2=0.1, time_limit=None, seed=None, threads=None, "
+    "fit": "data, *, method='likelihood', l2=None, time_limit=None, seed=None, threads=None, "
     "**reading",
     "anneal": "model, *, samples=1, steps=None, chains=None, order='fixed', time_limit=None, "
     "seed=None, threads=None",
@@ -76,7 +76,6 @@ ABSENT = {"rbm evaluate temperature", "hopfield evaluate labels", "hopfield samp
 # --resume and --append must, and lets `evaluate` take a model that has no temperature.
 DIFFERENT = {
     "hopfield fit method": ("likelihood", None),
-    "hopfield fit l2": (0.1, None),
     "hopfield store rule": ("projection", None),
     "hopfield store thresholds": (0.0, None),
     "hopfield evaluate temperature": (None, 1.0),

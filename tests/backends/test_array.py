@@ -14,6 +14,7 @@ from rbmcli.training.batches import Weighted
 from rbmcli.training.defaults import settle
 from rbmcli.training.run import RbmRun
 from rbmcli.training.trainers import TRAINERS
+from rbmcli.units.mixture import Mixture
 from tests.grids import draw, model
 
 MIXED = model("mixed")
@@ -44,7 +45,8 @@ def test_it_keeps_to_the_array_api():
 def new_run(method):
     data = Weighted.of(Rows.from_array(draw(MIXED, 40)), layer=MIXED.visible.base)
     given = {"method": method, "hidden": 3, "chains": 5, "batch_size": 7, "gibbs_steps": 1}
-    return RbmRun(settle(given, 0, len(data), data.layer), data, None)
+    mixture = Mixture.with_means(data.layer, data.rows.take(np.array([0, 1])))
+    return RbmRun(settle(given, 0, len(data), data.layer), data, None, mixture)
 
 
 @pytest.mark.parametrize("method", TRAINERS)

@@ -24,7 +24,8 @@ PLAIN = StepRule(rate=0.1, momentum=0.0, adam=False, l1=0.0, l2=0.0)
 def learning(rbm, data, chains, **options):
     shares, held = np.full(len(data), 1 / len(data)), hold(rbm)
     minibatch = Minibatch(np.nanmean(data, axis=0), shares, chains, seed=0, **options)
-    return held, held.learner(minibatch), Exact(held, minibatch, None)
+    learner = held.learner(minibatch)
+    return held, learner, Exact(held, learner, minibatch, None)
 
 
 def slopes(rbm, data, rate=0.05, **options):

@@ -32,7 +32,7 @@ def applied(function, x):
 
 @njit
 def softplus_sums(x, x64):
-    return softplus_excess(x, np.float32(1)), sum_softplus64(x64)
+    return softplus_excess(x, x, np.float32(1)), sum_softplus64(x64)
 
 
 def test_exp_is_good_to_float32_rounding():

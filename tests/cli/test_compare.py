@@ -35,3 +35,39 @@ def test_bad_input_is_explained(run):
     assert "at least 20" in run("rbm compare data.csv -", "0," * 39 + "1\n", status=1).stderr
     assert "standard input" in run("rbm compare data.csv -", "0,1\n" * 30, status=1).stderr
     assert "Only one" in run("rbm compare - -", status=2).stderr
+
+
+def save_clusters(name, counts):
+    rng = np.random.default_rng(sum(counts))
+    centres = np.random.default_rng(0).random((3, 60)) < 0.5
+    np.save(name, centres.repeat(counts, axis=0) ^ (rng.random((sum(counts), 60)) < 0.2))
+
+
+def test_wrong_shares_of_the_clusters_fail_a_strict_comparison(run):
+    for name, counts in dict(
+        data=[1040, 520, 440], good=[261, 130, 110], bad=[215, 200, 85]
+    ).items():
+        save_clusters(name, counts)
+    assert "cluster 3" in run("rbm compare data.npy good.npy --strict").stdout
+    assert "clusters' shares" in run("rbm compare data.npy bad.npy").stdout
+    report = json.loads(run("rbm compare data.npy bad.npy --strict --json", status=1).stdout)
+    assert not report["clusters_agree"]
+    assert report["clusters"]["data"] == pytest.approx([0.52, 0.26, 0.22], abs=0.002)
+    assert report["clusters"]["samples"] == pytest.approx([0.43, 0.4, 0.17], abs=0.005)
+
+
+def test_samples_are_compared_with_the_weighted_rows(run):
+    save_clusters("data", [800, 100, 100])
+    save_clusters("even", [200, 200, 200])
+    np.savetxt("weights.txt", np.repeat([1, 8, 8], [800, 100, 100]))
+    run("rbm compare data.npy even.npy --strict", status=1)
+    run("rbm compare data.npy even.npy --strict --weights weights.txt")
+
+
+def test_near_copies_of_a_sequence_share_one_weight(run):
+    letters = np.random.default_rng(0).choice(list("ACGT"), (600, 30))
+    letters[:200, 1:] = letters[0, 1:]
+    for name, rows in {"family": letters[:400], "fresh": letters[400:]}.items():
+        Path(f"{name}.fasta").write_text("".join(f">s\n{''.join(row)}\n" for row in rows))
+    run("rbm compare family.fasta fresh.fasta --strict")
+    run("rbm compare family.fasta fresh.fasta --strict --identity 0", status=1)

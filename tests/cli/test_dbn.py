@@ -76,7 +76,7 @@ def test_an_interrupt_leaves_a_usable_checkpoint(run, kinds, monkeypatch, stop, 
         return rule(self, update)
 
     monkeypatch.setattr(RbmRun, "_rule", interrupted)
-    run(f"{TRAIN} --updates 10", status=130)
+    run(f"{TRAIN} --updates 10 --method pcd", status=130)
     assert load_model("rbm.h5.checkpoint", DbnModel).machine.sizes[1:] == layers
     assert len(run("rbm classify rows.csv -m rbm.h5.checkpoint").stdout.split()) == 300
     assert len(run("rbm sample rbm.h5.checkpoint -n 3 --steps 10").stdout.split()) == 4

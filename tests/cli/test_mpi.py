@@ -9,10 +9,12 @@ import sys
 import time
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from rbmcli.io.models import load_model
 from rbmcli.models.rbm.model import RbmModel
+from tests.machines import masses, planted
 
 BIN = Path(sys.executable).parent
 DATA = Path(__file__).parents[2] / "data"
@@ -63,6 +65,17 @@ def test_two_ranks_train_as_well_as_one_from_standard_input(run):
     spread = max(alone) - min(alone)
     assert spread < 0.6  # against a gain of 4 nats over independent pixels
     assert min(alone) - spread < likelihood("two.h5") < max(alone) + spread
+
+
+def test_two_ranks_weigh_clusters_and_sample_them_as_one_does(run):
+    rows, centres, own = planted([0.8, 0.15, 0.05], count=500)
+    np.save("rows", rows)
+    result = job("rbm train rows.npy --hidden 6 --updates 1200 --valid-share 0 --seed 1")
+    assert "3 clusters" in result.stderr
+    found = masses(load_model("rbm.h5", RbmModel).machine, centres)
+    assert found == pytest.approx(np.bincount(own) / len(own), abs=0.02)
+    line = "rbm sample -n 400 --steps 40 --seed 1"
+    assert job(line).stdout == run(line).stdout
 
 
 def test_labels_from_a_pipe_reach_every_rank():

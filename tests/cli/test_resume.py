@@ -15,6 +15,7 @@ import pytest
 
 from rbmcli.core.log_z import LogZ
 from rbmcli.io.models import load_model
+from rbmcli.models.rbm import training
 from rbmcli.models.rbm.model import RbmModel
 from rbmcli.training.run import RbmRun
 from rbmcli.training.trainers import TRAINERS, tempered
@@ -99,7 +100,8 @@ def test_a_finished_run_can_be_extended_but_not_changed(run):
     assert [point["update"] for point in history["curve"]] == [0, 100, 150, 300]
 
 
-def test_a_time_limit_holds_the_whole_schedule(run, monkeypatch):
+@pytest.mark.parametrize("method", ["pcd", "stratified"])
+def test_a_time_limit_holds_the_whole_schedule(run, monkeypatch, method):
     """On a made-up clock, where an update takes 10 ms and nothing else takes any time."""
     now, step, rates = [100.0], RbmRun.step, []
 
@@ -111,8 +113,8 @@ def test_a_time_limit_holds_the_whole_schedule(run, monkeypatch):
 
     monkeypatch.setattr(RbmRun, "step", timed)
     monkeypatch.setattr(time, "monotonic", lambda: now[0])
-    run(f"{TRAIN} --time-limit 5")
-    assert 104.8 < now[0] <= 105
+    run(f"{TRAIN} --method {method} --time-limit 5")
+    assert 104.8 < now[0] + 5 * TRAINERS[method].balancing_share <= 105
     assert rates == pytest.approx(np.linspace(1, 0, len(rates)), abs=0.01)
     assert json.loads(run("rbm info --json").stdout)["updates"] == len(rates)
 
@@ -121,10 +123,43 @@ def test_a_time_limit_that_leaves_no_room_to_train_gets_a_warning(run):
     assert "used up --time-limit" in run(f"{TRAIN} --time-limit 1e-9").stderr
 
 
-def test_divergence_exits_1_with_advice_and_keeps_the_last_good_model(run):
+@pytest.mark.parametrize("options", ["", "--valid-share 0", "--method ptt --chains 16"])
+def test_divergence_lowers_the_rate_and_goes_on(run, options):
+    line = f"rbm train rows.npy --hidden 5 --seed 1 --updates 600 --learning-rate 3000 {options}"
+    assert "It goes on from update 0, at rate 300." in run(line).stderr
+    # Two clusters and their noise have an entropy of 7.1 nats, and independent bits one of 12.9.
+    assert json.loads(run("rbm evaluate rows.npy --json").stdout)["log_likelihood"] > -9
+
+
+def test_a_run_that_has_recovered_resumes_to_the_same_weights(run, monkeypatch):
+    line = "rbm train rows.npy --hidden 5 --seed 1 --updates 600 --learning-rate 3000"
+    run(f"{line} -o whole.h5")
+    signal_during_update(monkeypatch, 555, signal.SIGINT)
+    run(line, status=130)
+    run(f"{line} --resume")
+    assert contents("rbm.h5") == contents("whole.h5")
+
+
+def test_resuming_a_finished_run_changes_nothing(run):
+    assert "2 clusters" in run(f"{TRAIN} --updates 200 --method auto").stderr
+    before = contents("rbm.h5")
+    run(f"{TRAIN} --updates 200 --method auto --resume")
+    assert contents("rbm.h5") == before
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupt_during_the_last_log_z_keeps_the_model(run, monkeypatch, number):
+    line = "rbm train rows.npy --hidden 40 --seed 1 --updates 20 --valid-share 0"
+    run(f"{line} -o whole.h5")
+    monkeypatch.setattr(training, "cheap_log_z", lambda _: os.kill(os.getpid(), number))
+    assert "the model is kept" in run(line).stderr
+    assert contents("rbm.h5") == contents("whole.h5")
+
+
+def test_endless_divergence_exits_1_with_advice_and_keeps_the_last_good_model(run):
     run(f"{TRAIN} --updates 200")
     good = Path("rbm.h5").read_bytes()
-    error = run("rbm train rows.npy --resume --updates 900 --learning-rate 1e6", status=1).stderr
+    error = run("rbm train rows.npy --resume --updates 900 --learning-rate 1e11", status=1).stderr
     assert "diverged" in error
     assert "--learning-rate" in error
     assert Path("rbm.h5").read_bytes() == good
@@ -139,7 +174,7 @@ def test_a_diverged_run_can_be_tried_again_at_a_lower_rate(run, extending):
     if extending:
         run(f"{TRAIN} --updates 100")
     line = "rbm train rows.npy --hidden 5 --seed 1 --updates 200" + " --resume" * extending
-    assert "rate 100000 or" in run(f"{line} --learning-rate 1e6", status=1).stderr
+    assert "rate 100000 or" in run(f"{line} --learning-rate 1e11", status=1).stderr
     run(f"{line} --learning-rate 0.05")
     history = load_model("rbm.h5", RbmModel).history
     assert (history["updates"], history["schedule"]["first"]) == (200, 100 * extending)
@@ -147,6 +182,7 @@ def test_a_diverged_run_can_be_tried_again_at_a_lower_rate(run, extending):
 
 def test_a_full_ladder_keeps_the_best_model(run, monkeypatch):
     monkeypatch.setattr(tempered, "MOST_CHECKPOINTS", 1)
+    monkeypatch.setattr("rbmcli.training.run.MOST_RATE_CUTS", 0)
     assert "ladder" in run(f"{TRAIN} --method ptt --updates 1000", status=1).stderr
     assert load_model("rbm.h5.checkpoint", RbmModel).history["best_update"] is not None
 

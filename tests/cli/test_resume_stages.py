@@ -17,7 +17,7 @@ from rbmcli.training.run import RbmRun
 from tests.processes import Processes, wait_until
 
 STACK = "rbm train rows.npy --hidden 6,5,4 --seed 1 --momentum 0.5"
-FIT = "hopfield fit rows.npy --seed 1"
+FIT = "hopfield fit rows.npy --seed 1 --l2 0.1"
 
 
 @pytest.fixture(autouse=True)
@@ -169,11 +169,11 @@ def test_checkpoints_of_standard_output_go_beside_the_file_that_it_stands_for(tm
 def test_a_poor_fit_gets_all_of_its_advice(run, monkeypatch):
     monkeypatch.setattr(training, "_POOR_FIT", 0)
     stderr = run(f"{FIT} --time-limit 1e-9").stderr
-    assert stderr.endswith("try another --l2, or `rbm train` for clustered data.\n")
+    assert stderr.endswith("try another --l2, or `rbm train`.\n")
 
 
 def test_a_diverged_stack_can_be_tried_again_at_a_lower_rate(run):
     line = f"{STACK} --updates 100 --checkpoint-every 1e-9"
-    assert "diverged" in run(f"{line} --learning-rate 1e6", status=1).stderr
+    assert "diverged" in run(f"{line} --learning-rate 1e11", status=1).stderr
     assert load("rbm.h5.checkpoint").machine.sizes == [21, 6]
     run(f"{STACK} --updates 20 --learning-rate 0.1")

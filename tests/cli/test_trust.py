@@ -27,8 +27,9 @@ def two_modes(run):
 
 
 def test_gibbs_is_reported_stuck_in_its_modes(run, two_modes):
-    assert "Warning" in run("rbm sample -n 30 --seed 1").stderr
-    report = json.loads(run("rbm sample -n 30 --seed 1 --diagnose --json -o rows.npy").stdout)
+    line = "rbm sample -n 30 --sampler gibbs --seed 1"
+    assert "Warning" in run(line).stderr
+    report = json.loads(run(f"{line} --diagnose --json -o rows.npy").stdout)
     assert not report["mixed"]
     assert report["r_hat"] > 2
 

@@ -4,6 +4,7 @@ import pytest
 from rbmcli.data.rows import Rows
 from rbmcli.models.comparison import neighbours
 from rbmcli.models.comparison.scores import compare
+from rbmcli.training.batches import Weighted
 
 
 def clustered(count, seed, units=100):
@@ -16,8 +17,8 @@ DATA = clustered(1000, 1)
 
 
 def compared(samples, test=None, data=DATA):
-    test = None if test is None else Rows.from_array(test)
-    return compare(Rows.from_array(data), Rows.from_array(samples), test, np.random.default_rng(0))
+    sides = (None if s is None else Weighted.of(Rows.from_array(s)) for s in (data, samples, test))
+    return compare(*sides, seed=0)
 
 
 def verdict(*arguments, **named):
@@ -64,3 +65,25 @@ def test_natural_duplicates_are_no_copies(units):
     data = clustered(1000, 1, units)
     for seed in range(2, 12):
         assert verdict(clustered(300, seed, units), data=data) == (True, True, False)
+
+
+def test_real_rows_have_the_datas_clusters_and_activity():
+    for seed in range(2, 12):
+        result = compared(clustered(300, seed))
+        assert result.clusters_agree
+        assert result.active_units_agree
+    assert result.clusters.data == pytest.approx([0.25] * 4, abs=4 * np.sqrt(0.25 * 0.75 / 1000))
+
+
+def test_the_distribution_of_active_units_matches_numpy():
+    samples = clustered(200, 2) & clustered(200, 3)
+    result = compared(samples, clustered(200, 4))
+    shares = [np.bincount(rows.sum(axis=1), minlength=101) / len(rows) for rows in (samples, DATA)]
+    found = result.active_units
+    assert np.array([found.samples, found.data]) == pytest.approx(
+        np.array(shares)[:, : len(found.data)]
+    )
+    assert result.samples.active_units_error == pytest.approx(
+        abs(np.cumsum(np.subtract(*shares))).max()
+    )
+    assert not result.active_units_agree

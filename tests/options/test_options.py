@@ -16,7 +16,7 @@ from rbmcli.training.trainers import TRAINERS
 @pytest.mark.parametrize(
     ("option", "table"),
     [
-        (training.METHOD, TRAINERS),
+        (training.METHOD, ["auto", *TRAINERS]),
         (training.DECAY, DECAYS),
         (sampling.PROPOSAL, KINDS),
         (memory.RULE, RULES),
@@ -36,7 +36,7 @@ def test_an_option_reads_as_its_flag():
 
 
 def test_a_deferred_default_is_not_a_given_value():
-    assert (training.METHOD.default, training.METHOD.initial) == ("pcd", None)
+    assert (training.METHOD.default, training.METHOD.initial) == ("auto", None)
 
 
 @pytest.mark.parametrize(

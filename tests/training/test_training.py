@@ -71,8 +71,9 @@ def test_the_best_model_is_kept_when_later_ones_overfit():
 def test_the_default_rate_falls_for_columns_that_vary_together():
     together = 1.0 * (noise(300, 1) != noise(300, 400, seed=1) * noise(300, 400, seed=2))
     variance = np.linalg.eigvalsh(np.cov(together.T, bias=True))[-1]
+    request = {"method": "pcd", "hidden": 64, "updates": 1, "valid_share": 0.0}
     plain, lowered = (
-        trained(rows, hidden=64, updates=1, valid_share=0.0).history["settings"]["learning_rate"]
+        trained(rows, **request).history["settings"]["learning_rate"]
         for rows in (noise(300, 400), together)
     )
     assert lowered == pytest.approx(plain * 6 / variance, rel=0.05)

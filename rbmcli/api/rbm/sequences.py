@@ -139,7 +139,7 @@ def _scores(model: RbmModel, spelling: _Spelling, seed: int) -> tuple[Floats, bo
     count = background_count(rbm, sites)
     plan = Plan(samples=count, steps=_BACKGROUND_SWEEPS, chains=count, thin=1)
     backgrounds = np.concatenate(
-        list(Drawing(rbm_sampler(rbm, Method(), seed), plan, width=rbm.units))
+        list(Drawing(rbm_sampler(rbm, Method(), seed, plan=plan), plan, width=rbm.units))
     )
     steps = _steps(model.coding)
     what = "signed couplings" if steps is not None else "corrected norms of couplings"

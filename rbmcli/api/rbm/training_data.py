@@ -32,13 +32,22 @@ def read_training_data(
     data = read_dataset(source, reading, typing=typing or Typing(), allow_missing=True)
     log.info("read %d rows: %s", len(data.rows), data.coding.describe())
     held_out = None if valid is None else _read_valid(valid, reading, data.coding, valid_labels)
-    given = None if weights is None else _read_weights(weights, len(data.rows))
-    if (by_identity := _sequence_weights(data, identity, "sequences")) is not None:
-        given = by_identity if given is None else by_identity * given
+    given = row_weights(data, weights, identity, "sequences")
     if held_out is None:
         return TrainingData(data.coding, data.rows, given)
-    valid_weights = _sequence_weights(held_out, identity, "held-out sequences")
+    valid_weights = row_weights(held_out, None, identity, "held-out sequences")
     return TrainingData(data.coding, data.rows, given, held_out.rows, valid_weights)
+
+
+def row_weights(
+    data: Dataset, weights: Source | None, identity: float | None, what: str
+) -> Floats | None:
+    """None if the rows count equally. `what` names them in the log."""
+    given = None if weights is None else _read_weights(weights, len(data.rows))
+    by_identity = _sequence_weights(data, identity, what)
+    if given is None or by_identity is None:
+        return by_identity if given is None else given
+    return by_identity * given
 
 
 def _read_valid(

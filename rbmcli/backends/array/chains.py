@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from rbmcli.backends.protocol import ChainState, Counts
+from rbmcli.backends.protocol import Bases, ChainState, Counts
 from rbmcli.core.arrays import Array, Floats, Integers, Tensor, on_host
 from rbmcli.core.seeds import uniforms
 from rbmcli.units.layer import Layer
@@ -22,9 +22,12 @@ class ArrayChains:
         keys: Array,
         start: Floats | None = None,
         free: Array | None = None,
+        bases: Bases | None = None,
     ) -> None:
         self._held, self._keys, self.free = held, keys, free
         self.betas, self.step = np.ones(len(keys), np.float32), 0
+        self.base_numbers = bases.numbers.copy() if bases else np.zeros(len(keys), int)
+        self._bases = [*map(held.base_of, bases.mixture.components)] if bases else [None]
         self.work = len(keys) * held.sweep_work
         self._hidden = held.put(np.zeros((len(keys), held.current.hidden_units)))
         self.set_rows(np.zeros(held.current.units) if start is None else start)
@@ -36,6 +39,9 @@ class ArrayChains:
 
     def rows(self) -> Floats:
         return on_host(self.visible).astype(np.float32)
+
+    def all_units(self) -> Floats:
+        return np.hstack([self.rows(), on_host(self._hidden)])
 
     def counts(self) -> Counts:
         return {}
@@ -94,12 +100,17 @@ class ArrayChains:
     def _each(
         self, betas: Floats, rows: Tensor, find: Callable[[RBM, Tensor, Integers], Tensor]
     ) -> Tensor:
-        """find(the RBM at a beta, the rows at that beta, their numbers), in the chains' order."""
+        """find(the RBM at a beta and base, the rows there, their numbers), in the chains' order."""
         held, xp = self._held, self._held.xp
-        groups = {float(beta): np.flatnonzero(betas == beta) for beta in np.unique(betas)}
+        numbers = self.base_numbers * (betas < 1)
+        groups = {
+            (float(beta), base): np.flatnonzero((betas == beta) & (numbers == base))
+            for beta in np.unique(betas)
+            for base in np.unique(numbers[betas == beta])
+        }
         parts = [
-            find(held.at_beta(beta), xp.take(rows, held.put(at), axis=0), at)
-            for beta, at in groups.items()
+            find(held.at_beta(beta, self._bases[base]), xp.take(rows, held.put(at), axis=0), at)
+            for (beta, base), at in groups.items()
         ]
         if len(parts) == 1:
             return parts[0]

@@ -44,6 +44,7 @@ class ArrayLearner:
         self._data, self._chains = (
             ArrayChains(held, keys, blank) for keys in np.split(minibatch.own_keys(), [len(own)])
         )
+        self._chain_shares: Floats = np.full(len(minibatch.own_chains), 1 / minibatch.chains)
         centering = float(minibatch.centered)
         self._visible_offset = held.put(centering * mean)
         self._running = {
@@ -68,6 +69,7 @@ class ArrayLearner:
             phases = [data, self._model_phase(rows, negative), *self._label_phases(data)]
             gaps = (sum(parts) for parts in zip(*map(_Phase.sums, phases), strict=True))
             self._step(rule, *map(self._over_group, (*gaps, data.shares @ data.hidden)))
+            negative = negative.continued
 
     def rows(self) -> Floats:
         return self._chains.rows()
@@ -108,8 +110,9 @@ class ArrayLearner:
         if (start := batch if negative.at_batch else negative.start) is not None:
             chains.set_rows(start)
         chains.advance(negative.sweeps)
-        equal = np.full(len(chains.betas), 1 / self._minibatch.chains)
-        shares = -put(equal if negative.shares is None else negative.shares)
+        if negative.shares is not None:
+            self._chain_shares = negative.shares
+        shares = -put(self._chain_shares)
         if negative.hidden is None:
             return self._phase(shares, chains.visible)
         hidden = put(negative.hidden)

@@ -7,7 +7,7 @@ from rbmcli.backends.cpu.gibbs.chains import CpuChains
 from rbmcli.backends.cpu.gibbs.packed import UNIT_CODES
 from rbmcli.backends.cpu.gibbs.packing import pack, sweep_work, unpack
 from rbmcli.backends.cpu.gibbs.screen import NO_SCREEN, Screen, screen_for
-from rbmcli.backends.protocol import Learner, Minibatch
+from rbmcli.backends.protocol import Bases, Learner, Minibatch
 from rbmcli.core.arrays import Array, Floats
 from rbmcli.units.rbm import RBM
 
@@ -25,6 +25,10 @@ class CpuBackend:
     def rbm(self) -> RBM:
         return unpack(self.model, self._start)
 
+    def set_biases(self, visible: Floats, hidden: Floats) -> None:
+        self.model.visible_bias[: visible.size] = visible
+        self.model.hidden_bias[: hidden.size] = hidden
+
     def chains(
         self,
         keys: Array,
@@ -32,10 +36,11 @@ class CpuBackend:
         free: Array | None = None,
         *,
         with_fields: bool = False,
+        bases: Bases | None = None,
     ) -> CpuChains:
         # A screen keeps no visible fields, and holds for one set of weights only.
         screen = NO_SCREEN if with_fields or self._is_learning else self._screen
-        return CpuChains(self.model, keys, start, free, screen)
+        return CpuChains(self.model, keys, start, free, screen, bases)
 
     def learner(self, minibatch: Minibatch) -> Learner:
         self._is_learning = True

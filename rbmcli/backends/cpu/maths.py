@@ -65,15 +65,21 @@ def exp_negative64(x: float) -> float:
     return float(p * np.int64((shifted.view(np.int64) + 1023) << 52).view(np.float64))
 
 
+@inlined
+def tempered(own: Floats, base: Floats, beta: np.float32, offset: int) -> Any:
+    """A panel of parameters, beta of the way from the base's to the model's own."""
+    return beta * simd.load(own, offset) + (1 - beta) * simd.load(base, offset)
+
+
 @helper
-def softplus_excess(values: Floats, scale: np.float32) -> float:
-    """Σ softplus(x) − max(x, 0) over x = scale × values, for whole panels.
+def softplus_excess(values: Floats, base: Floats, beta: np.float32) -> float:
+    """Σ softplus(x) − max(x, 0) over the tempered values x, for whole panels.
 
     That is Σ log(1 + exp(−|x|)), which is the logarithm of a product of factors of at most 2.
     """
     logs, running = 0.0, 1.0
     for offset in range(0, values.size, simd.PANEL):
-        running *= simd.product(1 + exp(-scale * simd.absolute(simd.load(values, offset))))
+        running *= simd.product(1 + exp(-1 * simd.absolute(tempered(values, base, beta, offset))))
         if running > 1e280:
             logs, running = logs + math.log(running), 1.0
     return logs + math.log(running)

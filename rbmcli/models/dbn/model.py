@@ -13,6 +13,7 @@ from rbmcli.core.log_z import Effort
 from rbmcli.data.rows import Batch, Rows, counted
 from rbmcli.models.dbn.inference import DbnInference, bound_terms
 from rbmcli.models.dbn.network import DBN
+from rbmcli.models.likelihood import Likelihood
 from rbmcli.models.rbm.conditional import given_row, given_sampler
 from rbmcli.models.rbm.inference.gaps import Averaging
 from rbmcli.models.rbm.layered import LayeredModel, RowScores
@@ -72,18 +73,19 @@ class DbnModel(LayeredModel[DBN]):
         return Samples(dbn.descending(top, request.seed), request, self.coding, energy)
 
     def evaluate(self, batches: Iterable[Batch], effort: Effort) -> dict[str, Any]:
-        rows, total, accuracy = 0, 0.0, Accuracy(self.top)
+        bound, accuracy = Likelihood(self.coding), Accuracy(self.top)
         for batch in counted(batches, "scoring"):
-            rows += len(batch.values)
-            total += float(self._bound_terms(batch, effort.seed).sum())
+            drawn = self._drawn_greys(batch, effort.seed)
+            bound.add(drawn.values, bound_terms(self.machine, drawn, effort.seed or 0))
             if self.coding.label:
                 accuracy.add(self.machine.lifted(batch.values))
-        log_z = self.find_log_z(effort)
+        log_z = bound.checked(self.find_log_z(effort))
         return {
-            "rows": rows,
+            "rows": bound.rows,
             "method": log_z.method,
-            "log_likelihood_lower_bound": total / rows - log_z.value,
-            "likelihood_of": self._likelihood_of(accuracy.rows, rows),
+            "log_likelihood_lower_bound": bound.mean(log_z),
+            "log_likelihood_stderr": bound.stderr,
+            "likelihood_of": self._likelihood_of(accuracy.rows, bound.rows),
             **accuracy.report(),
             **log_z.report(),
         }
@@ -96,12 +98,10 @@ class DbnModel(LayeredModel[DBN]):
             log.info("for a deep belief network, scores are variational lower bounds")
             log_z = self.find_log_z(effort)
             for batch in counted(batches, "scoring"):
-                yield batch, self._bound_terms(batch, effort.seed) - log_z.value
+                drawn = self._drawn_greys(batch, effort.seed)
+                yield batch, bound_terms(self.machine, drawn, effort.seed or 0) - log_z.value
 
         return "log_probability_lower_bound", bounds()
 
     def inference(self, averaging: Averaging) -> DbnInference:
         return DbnInference(self.machine)
-
-    def _bound_terms(self, batch: Batch, seed: int | None) -> Floats:
-        return bound_terms(self.machine, self._drawn_greys(batch, seed), seed or 0)

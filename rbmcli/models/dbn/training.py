@@ -22,13 +22,15 @@ from rbmcli.options.common import MPI
 from rbmcli.options.training import HIDDEN, METHOD
 from rbmcli.training.batches import Weighted
 from rbmcli.training.data import TrainingData
-from rbmcli.training.defaults import settle
-from rbmcli.training.loop import Saving, drive
+from rbmcli.training.loop import Saving, drive, last_checks
+from rbmcli.training.outcome import warn_if_early, warn_of_lost_clusters
+from rbmcli.training.planning import planned
 from rbmcli.training.resuming import refuse_changes, require_same_data
 from rbmcli.training.run import RbmRun
 from rbmcli.training.settings import Given, Settings
-from rbmcli.training.trainers import TRAINERS
+from rbmcli.training.trainers import TRAINERS, plain_methods
 from rbmcli.units.layer import Layer
+from rbmcli.units.mixture import Mixture
 from rbmcli.units.rbm import RBM
 
 log = logging.getLogger(__name__)
@@ -52,8 +54,10 @@ class DbnTraining(Training[TrainingData, DbnModel]):
     def _prepare(self, given: Given, seed: int) -> None:
         if group().size > 1:
             raise RbmError(f"{MPI} trains a single RBM only. Give {HIDDEN} one size.")
-        if "method" in given and not TRAINERS[given["method"]].is_plain:
-            raise RbmError(f"{METHOD} {given['method']} trains one layer only. Use pcd or cd.")
+        if given.get("method") in TRAINERS and not TRAINERS[given["method"]].is_plain:
+            raise RbmError(
+                f"{METHOD} {given['method']} trains one layer only. Use {plain_methods()}."
+            )
         if given.get("hidden_type", "binary") != "binary":
             raise RbmError("The hidden units of a deep belief network must be binary.")
         self.given, self.seed, self.depth = {**given, "seed": seed}, seed, len(given["hidden"])
@@ -77,7 +81,7 @@ class DbnTraining(Training[TrainingData, DbnModel]):
         )
         with threadpool_limits(1):
             settings = Settings.from_json(history["stages"][len(self.layers)]["settings"])
-            self.run = self._greedy_run(settings)
+            self.run = self._greedy_run((settings, last.mixture))
         if len(self._stages) < self.depth:
             self.run.restore(arrays, saved["run"], last)
         else:
@@ -94,6 +98,7 @@ class DbnTraining(Training[TrainingData, DbnModel]):
             while isinstance(greedy := self.run, RbmRun):
                 drive(greedy, saving, time.monotonic())
                 saving.checkpoint()
+                warn_if_early(greedy)
                 self._stages.append(_summary(greedy))
                 if len(self._stages) < self.depth:
                     self.layers.append(greedy.result())
@@ -106,6 +111,8 @@ class DbnTraining(Training[TrainingData, DbnModel]):
         if curve.best:
             scores = curve.points[0].score, curve.best[0].score
             log.info("fine-tuning took the held-out %s from %.4g to %.4g", curve.metric, *scores)
+        with last_checks():
+            warn_of_lost_clusters(model.top, self.run.settings)
         return model
 
     def _model(self) -> DbnModel:
@@ -143,34 +150,35 @@ class DbnTraining(Training[TrainingData, DbnModel]):
             top = RBM(visible, top.hidden, np.pad(top.weights, [(0, label.size), (0, 0)]))
         return DBN(tuple(map(Link.tied, self.layers)), top, self.label_units)
 
-    def _greedy_run(self, settings: Settings | None = None) -> RbmRun:
+    def _greedy_run(self, stored: tuple[Settings, Mixture | None] | None = None) -> RbmRun:
         labelled = len(self.layers) + 1 == self.depth and self.label_units > 0
         data = self._inputs(self.rows, labelled)
         # Likelihood is no judge of a classifier: fine-tuning judges that by its accuracy.
         held_out = self._inputs(self.held_out, False) if self.held_out and not labelled else None
-        settings = settings or self._settings(data, labelled)
+        settings, mixture = stored or self._plan(data, labelled)
         log.info(
             "layer %d of %d: %d hidden units, %s at rate %g",
             *(len(self.layers) + 1, self.depth, settings.hidden, settings.method),
             settings.learning_rate,
         )
-        return RbmRun(settings, data, held_out)
+        return RbmRun(settings, data, held_out, mixture)
 
     def _fine_tuning(self, run: RbmRun, top: RBM, seconds: float | None) -> UpDown:
         log.info("fine-tuning by up-down")
         return UpDown(self._stack(top), run, self.rows, self.held_out, seconds)
 
-    def _settings(self, data: Weighted, labelled: bool) -> Settings:
+    def _plan(self, data: Weighted, labelled: bool) -> tuple[Settings, Mixture | None]:
         depth = len(self.layers)
         given = self.given | {"hidden": self.given["hidden"][depth], "time_limit": self._seconds()}
         if depth + 1 < self.depth:
             given.setdefault("gibbs_steps", LOWER_GIBBS_STEPS)
         seed = stream_key(self.seed, "layer", depth)
-        settings = settle(given, seed, len(data), data.layer, labelled)
+        settings, mixture = planned(given, seed, data, labelled, variance=0.0)
         if labelled and "learning_rate" not in given:
             easing = min(math.sqrt(_WIDEST_AT_FULL_RATE / settings.hidden), 1)
-            return replace(settings, learning_rate=float(f"{settings.learning_rate * easing:.2g}"))
-        return settings
+            rate = float(f"{settings.learning_rate * easing:.2g}")
+            settings = replace(settings, learning_rate=rate)
+        return settings, mixture
 
     def _seconds(self) -> float | None:
         """The next stage's share of the time that is left."""

@@ -17,13 +17,12 @@ from rbmcli.mcmc.partition import quick_log_z
 from rbmcli.models.dbn import updown
 from rbmcli.models.dbn.inference import bound_terms
 from rbmcli.models.dbn.network import DBN
-from rbmcli.options.training import LEARNING_RATE
-from rbmcli.training.batches import Batches, Weighted
+from rbmcli.training.batches import Weighted
 from rbmcli.training.curve import Curve, Point
 from rbmcli.training.loop import Diverged, Run
 from rbmcli.training.run import RbmRun
 from rbmcli.training.schedule import Schedule
-from rbmcli.training.validation import MOST_ROWS, TRACKING_SHARE
+from rbmcli.training.validation import MOST_ROWS, TRACKING_SHARE, ceiling
 
 # As shares of the rate that the top RBM began with.
 TOP_RATE, LINK_RATE = 0.4, 0.1
@@ -47,7 +46,7 @@ class UpDown(Run):
         seconds: float | None,
     ) -> None:
         settings, rate = top.settings, top.settings.learning_rate
-        self.greedy, self._top, self._link_rate = greedy, top, LINK_RATE * rate
+        self.greedy, self._top, self.closing_share = greedy, top, top.closing_share
         self.held_out = held_out and held_out.sample(MOST_ROWS, settings.seed)
         labels = (
             (greedy.split(rows)[1] for rows in self.held_out.rows.chunks()) if self.held_out else ()
@@ -57,14 +56,16 @@ class UpDown(Run):
         super().__init__(Schedule(top.update, last, seconds), metric)
         top.schedule = self.schedule
         top.settings = self.settings = replace(settings, learning_rate=TOP_RATE * rate)
-        self.batches = Batches(data, settings.batch_size, stream_key(settings.seed, "up-down"))
+        self.batches = top.batches.like(data, stream_key(settings.seed, "up-down"))
         self.links = tuple(link.copy() for link in greedy.links)
+        self._closed: DBN | None = None
 
     def step(self, most: int = 1) -> None:
         rows, labels = self._filled(self.batches.take(self.update))
         rng = generator(self.settings.seed, "up-down", self.update)
         wake = updown.wake_states(self.links, rows, rng)
-        rate = self._link_rate * self.schedule.decayed(self.settings.decay, self.update)
+        rate = LINK_RATE / TOP_RATE * self._top.learning_rate
+        rate *= self.schedule.decayed(self.settings.decay, self.update)
         self._top.learn(np.hstack([wake[-1], labels])[None])
         jobs = partial(self._wake_sleep_moves, wake, rng), partial(self._label_moves, rows, labels)
         work = len(rows) * self.links[0].generative_weights.size / 2
@@ -89,14 +90,30 @@ class UpDown(Run):
         log_z = quick_log_z(dbn.top, work, seed)
         bound = float(shares @ bound_terms(dbn, Batch(0, rows), seed, draws=1)) - log_z.value
         point = Point(self.update, bound, log_z.stderr, top.l1)
-        top.require_possible(point, self.held_out.layer)
+        top.require_possible(point, ceiling(self.held_out))
         return point, dbn
 
     def check(self) -> None:
         self._top.require_sane(self.curve)
 
+    def recover(self, sign: str) -> bool:
+        best = self.curve.best
+        update, dbn = (best[0].update, best[1]) if best else (self.schedule.first, self.greedy)
+        if not self._top.go_back(sign, update, dbn.top):
+            return False
+        self.update, self.links = self._top.update, tuple(link.copy() for link in dbn.links)
+        self.curve.rewind(self.update)
+        return True
+
+    def close(self) -> None:
+        is_tuned = not self.curve.best or self.curve.best[0].update > self.schedule.first
+        if is_tuned and not self._closed:
+            dbn = self.result()
+            top = self._top.trainer.finished(dbn.top, self.update - self.schedule.first)
+            self._closed = replace(dbn, top=top)
+
     def result(self) -> DBN:
-        return self.curve.best[1] if self.curve.best else self._current()
+        return self._closed or (self.curve.best[1] if self.curve.best else self._current())
 
     def save(self) -> tuple[dict[str, Array], dict[str, Any]]:
         arrays, values = self._top.save()
@@ -119,9 +136,10 @@ class UpDown(Run):
         if self.update == self.schedule.first:
             return self.greedy
         if not all(math.isfinite(p.sum()) for link in self.links for p in link.arrays.values()):
-            raise Diverged(f"Fine-tuning diverged. Try a lower {LEARNING_RATE}.")
+            raise Diverged("fine-tuning overflowed a lower layer")
         links = tuple(link.copy() for link in self.links)
-        return DBN(links, self._top.trainer.rbm(), self.greedy.label_units)
+        top = self._top.trainer.judged(stream_key(self.settings.seed, self.update))
+        return DBN(links, top, self.greedy.label_units)
 
     def _filled(self, rows: Floats) -> tuple[Floats, Floats]:
         values, labels = self.greedy.split(rows)

@@ -1,6 +1,6 @@
 """A network of pairwise weights: E(s) = −½ Σ wᵢⱼ sᵢ sⱼ + Σ θᵢ sᵢ, with s = ±1."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -20,10 +20,13 @@ from rbmcli.models.memory.memories import Memories
 from rbmcli.models.memory.network import Dynamics, Ending, Network, Probes
 from rbmcli.models.memory.rules import RULES
 from rbmcli.options.inference import METHOD
+from rbmcli.units.layer import Layer
+from rbmcli.units.mixture import Mixture
 
 # Enumerating this many units takes an hour or so.
 _MOST_ENUMERATED = 38
 _ROWS_AT_ONCE = 1024
+_PROBED_PATTERNS = 32
 _CSR = ("data", "indices", "indptr")
 
 
@@ -44,12 +47,15 @@ class Objective:
 
 @dataclass(frozen=True, eq=False)
 class Ising(Network):
-    """A stored memory has `memories`, an imported problem an `objective`, and a fit neither."""
+    """A stored memory has `memories`, an imported problem an `objective`, and a fit the
+    `mixture` of its rows, which says where to look for the modes.
+    """
 
     weights: Any  # float64 and symmetric with a zero diagonal: an array, or a SciPy CSR array
     thresholds: Floats
     objective: Objective | None = None
     memories: Memories | None = None
+    mixture: Mixture | None = None
 
     def __post_init__(self) -> None:
         if self.thresholds.ndim != 1 or self.weights.shape != (self.units, self.units):
@@ -74,9 +80,22 @@ class Ising(Network):
         """One for each row of ±1, from the weights as they are."""
         return np.asarray((spins * (self.thresholds - self.fields(spins))).sum(axis=1) / 2 + 0.0)
 
+    def pseudo_log_likelihoods(self, spins: Array) -> Floats:
+        return np.asarray(-np.logaddexp(0, -2 * spins * self.fields(spins)).sum(axis=1))
+
     def at_temperature(self, temperature: float) -> Self:
         """Only the distribution: patterns and an objective belong to the original scale."""
-        return type(self)(self.weights / temperature, self.thresholds / temperature)
+        weights, thresholds = self.weights / temperature, self.thresholds / temperature
+        return type(self)(weights, thresholds, mixture=self.landmarks)
+
+    @property
+    def landmarks(self) -> Mixture | None:
+        """Where to look for modes. Patterns make one cluster, since they need not be modes."""
+        if not self.memories:
+            return self.mixture
+        bits = (self.memories.patterns[:_PROBED_PATTERNS] + 1) / 2
+        mixture = Mixture.with_means(Layer.binary(self.units), bits)
+        return replace(mixture, clusters=np.zeros(len(bits), int))
 
     def exact_log_z(self) -> float:
         if self.units > _MOST_ENUMERATED:
@@ -148,6 +167,8 @@ class Ising(Network):
             arrays |= nested("weights", {name: getattr(self.weights, name) for name in _CSR})
         else:
             arrays["weights"] = self.weights
+        if self.mixture:
+            arrays |= self.mixture.to_arrays()
         objective = self.objective and asdict(self.objective)
         return arrays, {"rule": None, "names": None, "objective": objective}
 
@@ -163,7 +184,8 @@ class Ising(Network):
             weights = stored_floats(arrays, "weights", 2).astype(np.float64, copy=False)
         else:
             weights = _checked_csr(arrays, thresholds.size)
-        return cls(weights, thresholds, objective, memories)
+        mixture = Mixture.from_arrays(Layer.binary(thresholds.size), arrays)
+        return cls(weights, thresholds, objective, memories, mixture)
 
 
 def _checked_csr(arrays: dict[str, Array], units: int) -> Any:

@@ -11,9 +11,10 @@ from rbmcli.core.errors import RbmError
 from rbmcli.core.log_z import Effort, LogZ
 from rbmcli.core.seeds import resolve_seed
 from rbmcli.data.rows import Batch, counted
-from rbmcli.mcmc.ais import estimate_log_z
 from rbmcli.mcmc.chains import Method
+from rbmcli.mcmc.estimation import estimate_log_z
 from rbmcli.models.base import warn_of_doubt
+from rbmcli.models.likelihood import Likelihood
 from rbmcli.models.memory.model import HopfieldModel
 from rbmcli.models.pairwise.annealing import Annealed, Search, anneal
 from rbmcli.models.pairwise.ising import Ising
@@ -77,7 +78,7 @@ class PairwiseModel(HopfieldModel[Ising]):
             return self.machine.energy(2 * rows - 1)
 
         ising = self.at_temperature(request.temperature).machine
-        sampler = ising_sampler(ising, request.method, request.seed, request.start)
+        sampler = ising_sampler(ising, request.method, request.seed, request.start, request.plan)
         return Samples(sampler, request, self.coding, energy)
 
     def audit(self, method: Method, temperature: float, seed: int) -> dict[str, Any]:
@@ -87,17 +88,17 @@ class PairwiseModel(HopfieldModel[Ising]):
 
     def evaluate(self, batches: Iterable[Batch], effort: Effort) -> dict[str, Any]:
         """log Z, and the likelihoods of the rows, which are None if there are no rows."""
-        rows, energy, pseudo = 0, 0.0, 0.0
+        likelihood, pseudo = Likelihood(self.coding), 0.0
         for batch in counted(batches, "scoring"):
             spins = 2 * batch.values - 1
-            rows += len(spins)
-            energy += float(self.machine.energy(spins).sum())
-            pseudo -= float(np.logaddexp(0, -2 * spins * self.machine.fields(spins)).sum())
-        log_z = self.find_log_z(effort)
+            likelihood.add(batch.values, -self.machine.energy(spins))
+            pseudo += float(self.machine.pseudo_log_likelihoods(spins).sum())
+        log_z, rows = likelihood.checked(self.find_log_z(effort)), likelihood.rows
         return {
             "rows": rows or None,
             "method": log_z.method,
-            "log_likelihood": -energy / rows - log_z.value if rows else None,
+            "log_likelihood": likelihood.mean(log_z),
+            "log_likelihood_stderr": likelihood.stderr,
             **log_z.report(),
             "pseudo_log_likelihood": pseudo / rows if rows else None,
         }

@@ -34,10 +34,9 @@ def given_sampler(rbm: RBM, request: SampleRequest, given: Floats) -> Sampler:
     if start:
         parts = [_starting_rows(rbm, chunk)[:, free] for chunk in start.chunks()]
         start = Rows.concatenate([Rows.from_array(part) for part in parts])
-    if free.all():
-        return rbm_sampler(rbm, request.method, request.seed, start)
-    sampler = rbm_sampler(conditional(rbm, given), request.method, request.seed, start)
-    return with_given(sampler, given)
+    model = rbm if free.all() else conditional(rbm, given)
+    sampler = rbm_sampler(model, request.method, request.seed, start, request.plan)
+    return sampler if free.all() else with_given(sampler, given)
 
 
 def _starting_rows(rbm: RBM, rows: Floats) -> Floats:
@@ -58,6 +57,7 @@ def conditional(rbm: RBM, given: Floats) -> RBM:
         rbm.weights[free],
         None if rbm.base_bias is None else rbm.base_bias[free],
         ladder=tuple(conditional(rung, given) for rung in rbm.ladder),
+        mixture=rbm.mixture and rbm.mixture.subset(free),
     )
 
 

@@ -23,14 +23,13 @@ class Measures:
         self.rows = 0
         # The conditionals of Gaussian units have no closed form, so they have no pseudo-likelihood.
         self._changes = None if rbm.visible.precisions.any() else SingleChanges(rbm)
-        self.free_energy = self.pseudo_log_likelihood = self.squared_error = self._own_energy = 0.0
+        self.pseudo_log_likelihood = self.squared_error = self._own_energy = 0.0
         self._visible = np.zeros(rbm.units)
         self._lowest, self._highest = np.full((2, rbm.hidden_units), [[np.inf], [-np.inf]])
 
     def add(self, rows: Floats) -> None:
         hidden = self.rbm.hidden_means(rows)
         self.rows += len(rows)
-        self.free_energy += self.rbm.free_energy(rows).sum()
         self.pseudo_log_likelihood += (
             _pseudo_log_likelihood(self._changes, rows) if self._changes else math.nan
         )
@@ -84,8 +83,8 @@ class Accuracy:
 class LabelledMeasures(Measures):
     """A row without a label is measured with its most probable one.
 
-    Likelihoods are then corrected by p(row) = p(row, guess) / p(guess | row). The
-    pseudo-likelihood has no such correction, and becomes NaN.
+    The independent likelihood is then corrected for the guess. The pseudo-likelihood cannot be,
+    and becomes NaN.
     """
 
     def __init__(self, rbm: RBM) -> None:
@@ -100,7 +99,6 @@ class LabelledMeasures(Measures):
             rows = rows.copy()
             rows[unlabelled] = with_label(self.rbm, rows[unlabelled], guesses)
             self._guesses += guesses.sum(axis=0)
-            self.free_energy += np.log(posterior.max(axis=1)).sum()
             self.pseudo_log_likelihood = math.nan
         super().add(rows)
 

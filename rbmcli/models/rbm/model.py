@@ -6,6 +6,7 @@ from typing import Any
 from rbmcli.core.arrays import Floats
 from rbmcli.core.log_z import Effort
 from rbmcli.data.rows import Batch, counted
+from rbmcli.models.likelihood import Likelihood, log_probabilities
 from rbmcli.models.rbm.conditional import given_row, given_sampler
 from rbmcli.models.rbm.inference.gaps import Averaging
 from rbmcli.models.rbm.inference.labels import labelled_free_energy
@@ -64,17 +65,20 @@ class RbmModel(LayeredModel[RBM]):
     def evaluate(self, batches: Iterable[Batch], effort: Effort) -> dict[str, Any]:
         rbm, label = self.machine, self.coding.label
         fit, accuracy = (LabelledMeasures if label else Measures)(rbm), Accuracy(rbm)
+        likelihood = Likelihood(self.coding)
         for batch in counted(batches, "scoring"):
-            fit.add(self._drawn_greys(batch, effort.seed).values)
+            fit.add(rows := self._drawn_greys(batch, effort.seed).values)
+            likelihood.add(rows, -self._free_energy(rows))
             if label:
                 accuracy.add(batch.values)
-        log_z = self.find_log_z(effort)
+        log_z = likelihood.checked(self.find_log_z(effort))
         # An imported model's base follows its samples, which would make a poor baseline.
         training_bias = rbm.base_bias if "rows" in self.history else None
         return {
             "rows": fit.rows,
             "method": log_z.method,
-            "log_likelihood": -fit.free_energy / fit.rows - log_z.value,
+            "log_likelihood": likelihood.mean(log_z),
+            "log_likelihood_stderr": likelihood.stderr,
             "likelihood_of": self._likelihood_of(accuracy.rows, fit.rows),
             **accuracy.report(),
             **log_z.report(),
@@ -86,16 +90,19 @@ class RbmModel(LayeredModel[RBM]):
         }
 
     def score(self, batches: Iterable[Batch], effort: Effort, *, free_energy: bool) -> RowScores:
-        """A row is scored with its label if it has one, and else summed over all labels."""
-        measure = labelled_free_energy if self.coding.label else RBM.free_energy
+        def energies(sign: int) -> Iterator[tuple[Batch, Floats]]:
+            for batch in counted(batches, "scoring"):
+                yield batch, sign * self._free_energy(self._drawn_greys(batch, effort.seed).values)
 
         def scores() -> Iterator[tuple[Batch, Floats]]:
-            log_z = 0.0 if free_energy else self.find_log_z(effort).value
-            for batch in counted(batches, "scoring"):
-                energies = measure(self.machine, self._drawn_greys(batch, effort.seed).values)
-                yield batch, energies if free_energy else -energies - log_z
+            yield from log_probabilities(energies(-1), self.find_log_z(effort), self.coding)
 
-        return "free_energy" if free_energy else "log_probability", scores()
+        return ("free_energy", energies(1)) if free_energy else ("log_probability", scores())
+
+    def _free_energy(self, rows: Floats) -> Floats:
+        """A row is scored with its label if it has one, and else summed over all labels."""
+        measure = labelled_free_energy if self.coding.label else RBM.free_energy
+        return measure(self.machine, rows)
 
     def inference(self, averaging: Averaging) -> Inference:
         return Inference(self.machine, self.coding.label is not None, averaging)

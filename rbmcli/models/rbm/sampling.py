@@ -9,6 +9,8 @@ from rbmcli.core.errors import RbmError
 from rbmcli.core.seeds import chain_keys
 from rbmcli.data.rows import Rows
 from rbmcli.mcmc.chains import Method, Sampler, first_rows
+from rbmcli.mcmc.drawing import Plan
+from rbmcli.mcmc.mode_shares import watched
 from rbmcli.mcmc.path import RbmPath
 from rbmcli.mcmc.tempering import path_sampler
 from rbmcli.mcmc.trajectory import trajectory_sampler
@@ -16,14 +18,24 @@ from rbmcli.options.sampling import SAMPLER
 from rbmcli.units.rbm import RBM
 
 
-def rbm_sampler(rbm: RBM, method: Method, seed: int, start: Rows | None = None) -> Sampler:
-    """With no `start`, chains begin at draws of independent units."""
+def rbm_sampler(
+    rbm: RBM, method: Method, seed: int, start: Rows | None = None, plan: Plan | None = None
+) -> Sampler:
+    """With no `start`, chains begin at draws of independent units. With a `plan`, the modes are
+    watched.
+    """
+    path, name = RbmPath(rbm), method.from_start(start)
     if uses_ladder(rbm, method):
-        return trajectory_sampler(rbm, seed, start)
-    path = RbmPath(rbm)
-    if method.name != "metropolis":
-        return path_sampler(path.chains, method, seed, start)
-    network = as_spins(rbm)
+        plain, name = trajectory_sampler(rbm, seed, start), "ptt"
+    elif name == "metropolis":
+        plain = _metropolis_sampler(path, method, seed, start)
+    else:
+        plain = path_sampler(path.chains, method, seed, start)
+    return watched(plain, path, plan, seed, name) if plan else plain
+
+
+def _metropolis_sampler(path: RbmPath, method: Method, seed: int, start: Rows | None) -> Sampler:
+    rbm, network = path.rbm, as_spins(path.rbm)
 
     def metropolis(numbers: range) -> Chains:
         keys = chain_keys(seed, "gibbs", numbers)

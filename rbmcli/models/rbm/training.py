@@ -8,10 +8,16 @@ from rbmcli.core.seeds import resolve_seed
 from rbmcli.mcmc.partition import cheap_log_z
 from rbmcli.models.rbm.model import RbmModel
 from rbmcli.models.training import Training
-from rbmcli.options.training import EPOCHS, TIME_LIMIT, UPDATES, VALID
+from rbmcli.options.training import (
+    EPOCHS,
+    TIME_LIMIT,
+    UPDATES,
+    VALID,
+)
 from rbmcli.training.data import TrainingData
-from rbmcli.training.defaults import settle
-from rbmcli.training.loop import Saving, drive
+from rbmcli.training.loop import Saving, drive, last_checks
+from rbmcli.training.outcome import warn_if_early, warn_of_lost_clusters
+from rbmcli.training.planning import planned
 from rbmcli.training.resuming import refuse_changes, require_same_data
 from rbmcli.training.run import RbmRun
 from rbmcli.training.schedule import Schedule
@@ -32,8 +38,8 @@ class RbmTraining(Training[TrainingData, RbmModel]):
         seed = resolve_seed(given.get("seed"))
         rows, held_out = self.data.split(given.get("valid_share"), seed)
         labelled, variance = bool(self.data.coding.label), rows.largest_variance()
-        settings = settle(given, seed, len(rows), rows.layer, labelled, variance)
-        self._start(RbmRun(settings, rows, held_out))
+        settings, mixture = planned(given, seed, rows, labelled, variance)
+        self._start(RbmRun(settings, rows, held_out, mixture))
         _log_plan(self.run)
 
     def _resume(self, given: Given, previous: RbmModel) -> None:
@@ -41,6 +47,8 @@ class RbmTraining(Training[TrainingData, RbmModel]):
         stored = replace(Settings.from_json(history["settings"]), hidden_type=hidden_type)
         if "batch_size" in given:
             given = {**given, "batch_size": min(given["batch_size"], history["rows"])}
+        if given.get("method") in ("auto", "stratified") and stored.method in ("pcd", "stratified"):
+            given = {**given, "method": stored.method}  # The run has made that choice.
         refuse_changes(given, vars(stored), _CHANGEABLE)
         rows, held_out = self.data.split(stored.valid_share, stored.seed)
         require_same_data(rows.digest(), history["digests"][0])
@@ -49,9 +57,11 @@ class RbmTraining(Training[TrainingData, RbmModel]):
             learning_rate=given.get("learning_rate", stored.learning_rate),
             decay=given.get("decay", stored.decay),
         )
-        self._start(run := RbmRun(settings, rows, held_out))
+        self._start(run := RbmRun(settings, rows, held_out, previous.machine.mixture))
         require_same_data(self._digests, history["digests"])
         run.restore(previous.training, history, previous.machine)
+        if settings.learning_rate != stored.learning_rate:
+            run.rate_cuts = 0
         if settings != stored or ("time_limit" in given and run.progress >= 1):
             if settings.updates and settings.updates <= run.update:
                 raise RbmError(
@@ -71,9 +81,11 @@ class RbmTraining(Training[TrainingData, RbmModel]):
         run = self.run
         drive(run, saving, self._started)
         rbm = run.result()
-        if not (rbm.log_z or run.schedule.seconds):
-            rbm = replace(rbm, log_z=cheap_log_z(rbm))
-        _log_outcome(run)
+        with last_checks():
+            _log_outcome(run)
+            warn_of_lost_clusters(rbm, run.settings)
+            if not (rbm.log_z or run.schedule.seconds):
+                rbm = replace(rbm, log_z=cheap_log_z(rbm))
         return self._model(rbm)
 
     def _last_good(self) -> RbmModel | None:
@@ -100,7 +112,7 @@ def _log_plan(run: RbmRun) -> None:
         "%s %d rows (%d held out): %d hidden units, %s, %s at rate %g",
         f"resuming at update {run.update} on" if run.update else "training on",
         *(len(run.data), held_out, settings.hidden, settings.method),
-        *(settings.optimizer, settings.learning_rate),
+        *(settings.optimizer, run.learning_rate),
     )
     if not held_out and settings.valid_share is None:
         log.info(f"too few rows to hold any out, so nothing checks overfitting; see {VALID}")
@@ -111,11 +123,9 @@ def _log_outcome(run: RbmRun) -> None:
     log.info("made %d updates (%g epochs)", run.update, round(epochs, 2))
     if run.schedule.share_of_time >= 1 and run.update - run.schedule.first < _FEW_UPDATES:
         log.warning(f"Reading and compiling used up {TIME_LIMIT}. Raise it, or run again.")
-    if run.curve.best and run.curve.best[0].update == 0:
-        log.warning("No model beat independent units on the held-out rows, so those are kept.")
-    elif run.curve.best:
-        point = run.curve.best[0]
+    if run.curve.best and (point := run.curve.best[0]).update:
         log.info(
             "kept update %d, with a held-out log-likelihood of about %.2f nats a row",
             *(point.update, point.score),
         )
+    warn_if_early(run)

@@ -1,10 +1,11 @@
 """What a trainer provides."""
 
 import math
+import sys
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
-from rbmcli.backends.protocol import Backend, Minibatch, NegativePhase
+from rbmcli.backends.protocol import Backend, Learner, Minibatch, NegativePhase
 from rbmcli.core.arrays import Array
 from rbmcli.core.log_z import LogZ
 from rbmcli.training.settings import Settings
@@ -35,14 +36,19 @@ class Trainer(ABC):
     defaults = Defaults()
     # The learning rate is multiplied by this.
     pace = 1.0
-    # Whether it needs only the learner's chains, which do the same at each update but the first.
+    # Whether it needs only the learner's chains, and acts on them only at multiples of `period`.
     # Then updates can be made many at a time, shared between processes, and stacked.
-    is_plain = False
+    is_plain, period = False, sys.maxsize
+    # Whether batches hold a quota of each cluster, and the share of the run that `finished` takes.
+    is_stratified, balancing_share = False, 0.0
     # The states held for each of the chains.
     replicas = 1
 
-    def __init__(self, backend: Backend, minibatch: Minibatch, settings: Settings) -> None:
-        self.backend, self.minibatch, self.settings = backend, minibatch, settings
+    def __init__(
+        self, backend: Backend, learner: Learner, minibatch: Minibatch, settings: Settings
+    ) -> None:
+        self.backend, self.learner = backend, learner
+        self.minibatch, self.settings = minibatch, settings
 
     @classmethod
     def hidden_units(cls, rows: int, units: int) -> int:
@@ -54,6 +60,15 @@ class Trainer(ABC):
     def chain_count(settings: Settings, start: RBM) -> int:
         """The rows of its negative phase."""
         return settings.chains
+
+    @staticmethod
+    def prepared(start: RBM) -> RBM:
+        """The model to begin with, given nearly independent units."""
+        return start
+
+    def go_on_from(self, rbm: RBM, update: int) -> None:
+        """Called on a new trainer whose back end holds an earlier model of the run."""
+        return
 
     @abstractmethod
     def negative_phase(self, update: int) -> NegativePhase: ...
@@ -67,6 +82,14 @@ class Trainer(ABC):
 
     def rbm(self) -> RBM:
         return self.backend.rbm()
+
+    def judged(self, seed: int) -> RBM:
+        """The model that would be kept if the run ended now. This changes nothing."""
+        return self.rbm()
+
+    def finished(self, rbm: RBM, updates: int) -> RBM:
+        """The last touch to the model that a run of so many updates keeps."""
+        return rbm
 
     def log_z(self) -> LogZ | None:
         """An estimate, if the trainer yields one. It must leave the trainer's state alone."""

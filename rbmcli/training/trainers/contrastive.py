@@ -25,9 +25,13 @@ class Persistent(Trainer):
     """Chains carry on from one update to the next."""
 
     is_plain = True
+    _first_update = 0
+
+    def go_on_from(self, rbm: RBM, update: int) -> None:
+        self._first_update = update
 
     def negative_phase(self, update: int) -> NegativePhase:
-        if update:
+        if update != self._first_update:
             return NegativePhase(self.settings.gibbs_steps)
         keys = chain_keys(self.settings.seed, "start", self.minibatch.own_chains)
         return NegativePhase(self.settings.gibbs_steps, hold(self.rbm()).chains(keys).rows())

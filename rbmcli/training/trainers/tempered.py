@@ -7,15 +7,14 @@ from dataclasses import replace
 import numpy as np
 
 from rbmcli.backends import hold
-from rbmcli.backends.protocol import Backend, ChainState, Minibatch, NegativePhase
+from rbmcli.backends.protocol import Backend, ChainState, Learner, Minibatch, NegativePhase
 from rbmcli.core.arrays import Array, Floats
 from rbmcli.core.log_z import LogZ
 from rbmcli.core.seeds import chain_keys, stream_key
 from rbmcli.mcmc.exchange import Exchange
 from rbmcli.mcmc.path import base_log_z
 from rbmcli.mcmc.tempering import Temperatures, evened_ladder
-from rbmcli.mcmc.trajectory import Trajectory, ladder_log_z, trajectory
-from rbmcli.options.training import LEARNING_RATE
+from rbmcli.mcmc.trajectory import Trajectory, climbed, ladder_log_z, trajectory
 from rbmcli.training.loop import Diverged
 from rbmcli.training.settings import Settings
 from rbmcli.training.trainers.base import Defaults, Trainer
@@ -35,8 +34,10 @@ class ParallelTempering(Trainer):
 
     defaults, replicas = Defaults(gibbs_steps=1), TEMPERATURES
 
-    def __init__(self, backend: Backend, minibatch: Minibatch, settings: Settings) -> None:
-        super().__init__(backend, minibatch, settings)
+    def __init__(
+        self, backend: Backend, learner: Learner, minibatch: Minibatch, settings: Settings
+    ) -> None:
+        super().__init__(backend, learner, minibatch, settings)
         keys = chain_keys(settings.seed, "replicas", range(settings.chains * TEMPERATURES))
         self.chains = backend.chains(keys)
         self.ladders = Temperatures(self.chains, np.linspace(0, 1, TEMPERATURES))
@@ -88,10 +89,20 @@ class TrajectoryTempering(Trainer):
     )
     replicas = 3
 
-    def __init__(self, backend: Backend, minibatch: Minibatch, settings: Settings) -> None:
-        super().__init__(backend, minibatch, settings)
+    def __init__(
+        self, backend: Backend, learner: Learner, minibatch: Minibatch, settings: Settings
+    ) -> None:
+        super().__init__(backend, learner, minibatch, settings)
         self._build([backend.rbm().base], [None, None])
         self.swap_rates, self.age, self.pace = np.ones(1), 0, SLOWEST_PACE
+
+    def go_on_from(self, rbm: RBM, update: int) -> None:
+        if rbm.ladder:
+            rows = climbed(
+                [*map(hold, rbm.ladder), self.backend], update, range(self.settings.chains)
+            )
+            self._build(list(rbm.ladder), rows)
+            self.swap_rates = np.ones(len(rbm.ladder))
 
     def negative_phase(self, update: int) -> NegativePhase:
         steps = self.ladders.steps
@@ -125,7 +136,9 @@ class TrajectoryTempering(Trainer):
         return ladder_log_z(copy, base_log_z(self.checkpoints[0]), sweeps=10)
 
     def save(self) -> dict[str, Array]:
-        ladder = {name: part for name, part in self.rbm().to_parts()[0].items() if "/" in name}
+        ladder = {
+            name: part for name, part in self.rbm().to_parts()[0].items() if "ladder/" in name
+        }
         states = zip(*(rung.chains.state() for rung in self.ladders.steps), strict=True)
         pacing = {"swap_rates": self.swap_rates, "age": self.age, "pace": self.pace}
         parts = dict(zip(ChainState._fields, states, strict=True)) | pacing
@@ -155,8 +168,8 @@ class TrajectoryTempering(Trainer):
         checkpoints, rows = self.checkpoints, self._rows()
         if len(checkpoints) == MOST_CHECKPOINTS:
             raise Diverged(
-                f"The ladder has reached {MOST_CHECKPOINTS} checkpoints, so the model moves too "
-                f"erratically for trajectory tempering. Lower {LEARNING_RATE}."
+                f"the ladder has reached {MOST_CHECKPOINTS} checkpoints, so the model moves too "
+                "erratically for trajectory tempering"
             )
         checkpoints.insert(place, rbm)
         rows.insert(place, rows[place])

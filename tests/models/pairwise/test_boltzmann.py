@@ -6,8 +6,8 @@ from scipy.special import logsumexp, softmax
 from rbmcli.core.log_z import Effort
 from rbmcli.core.seeds import chain_keys
 from rbmcli.data.rows import Rows
-from rbmcli.mcmc.ais import estimate_log_z
 from rbmcli.mcmc.chains import Method
+from rbmcli.mcmc.estimation import estimate_log_z
 from rbmcli.mcmc.finite import audit
 from rbmcli.mcmc.tempering import tempered
 from rbmcli.models.pairwise.audit import fixed_order_metropolis, ising_subject

@@ -122,7 +122,7 @@ def test_chains_bring_a_poor_start_within_sampling_error():
     target = Target(as_rows(spins))
     start = np.zeros(28)
     assert fit_chains.sampled_mismatch(target, start, seed=0).rms > 10
-    drive(run := fit_chains.Refinement(target, start, l2=0.1, seed=0), Saving(), 0)
+    drive(run := fit_chains.Refinement(target, start, target.each(0.1, 0.1), seed=0), Saving(), 0)
     refined = run.parameters
     assert pair_scores(target.ising(refined), spins).max() < 1
     assert fit_chains.sampled_mismatch(target, refined, seed=0).rms < 1
@@ -166,3 +166,21 @@ def test_threads_do_not_change_the_result(with_threads):
 def test_bad_settings_are_refused(settings):
     with pytest.raises(RbmError, match=f"^{next(iter(settings))}: .* is not "):
         rbmcli.fit(lopsided(10), **settings)
+
+
+def test_held_out_rows_stop_a_wide_fit_from_learning_noise():
+    chances = np.linspace(0.1, 0.9, 100)
+    seen, unseen = np.random.default_rng(0).random((2, 300, 100)) < chances
+    truth = np.log(np.where(unseen, chances, 1 - chances)).sum(axis=1).mean()
+    model = rbmcli.fit(seen, seed=0)
+    # Fitting 100 means to 300 rows costs 0.17 nats, and 4,950 weights would cost over 8.
+    assert rbmcli.evaluate(model, unseen)["log_likelihood"] > truth - 0.5
+
+
+def test_a_fit_to_clustered_rows_gives_each_cluster_its_share():
+    rng = np.random.default_rng(0)
+    centres, own = rng.random((3, 24)) < 0.5, rng.choice(3, 1000, p=[0.7, 0.2, 0.1])
+    model = rbmcli.fit(centres[own] ^ (rng.random((1000, 24)) < 0.02), seed=0)
+    samples = rbmcli.sample(model, samples=4000, steps=200, seed=0)
+    found = np.bincount((samples[:, None] != centres).sum(axis=2).argmin(axis=1)) / 4000
+    assert found == pytest.approx(np.bincount(own) / 1000, abs=0.02)

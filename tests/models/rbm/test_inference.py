@@ -62,7 +62,6 @@ def test_a_missing_label_is_summed_out():
     assert -labelled_free_energy(MIXED, rows) == pytest.approx(expected)
     fit = LabelledMeasures(MIXED)
     fit.add(rows)
-    assert -fit.free_energy == pytest.approx(sum(expected))
     # With zero biases each bit has odds of 1/2, and each of the three known labels 1/3.
     normal = -(ROWS[:, 1] ** 2).mean() / 2 - np.log(7 * np.sqrt(2 * np.pi))
     independent = normal - np.log(4) - np.log(3) / 2

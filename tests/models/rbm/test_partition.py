@@ -1,18 +1,15 @@
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 from rbmcli.core.errors import RbmError
 from rbmcli.core.log_z import Effort, LogZ
-from rbmcli.io.reading import read_dataset
+from rbmcli.mcmc import survey
 from rbmcli.mcmc.partition import exact_log_z, find_log_z
 from rbmcli.units.rbm import RBM
 from tests import reference
-from tests.machines import balanced_rbm, parameters, random_rbm, trained
-
-DATA = Path(__file__).parents[3] / "data"
+from tests.machines import balanced_rbm, parameters, random_rbm
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (7, 3), (3, 7), (12, 11)])
@@ -38,26 +35,17 @@ def test_a_large_model_is_refused_by_the_exact_method():
         exact_log_z(random_rbm(60, 50))
 
 
-def small_models():
-    for seed in range(40):
-        make = balanced_rbm if seed % 2 else random_rbm
-        yield make(10 + 2 * seed, 4 + seed % 9, scale=0.2 + 0.2 * (seed % 5), seed=seed)
-    digits = read_dataset(DATA / "digits.h5").rows.take(slice(None))
-    for seed in range(20):
-        method = ("cd", "pcd")[seed % 2]
-        yield trained(
-            digits, seed=seed, hidden=4 + seed // 2, method=method, updates=300, gibbs_steps=2
-        ).machine
-
-
 def test_three_standard_errors_hold_the_exact_value():
+    """The benchmark of modes has many more models, and trained ones."""
     scores = []
-    for seed, rbm in enumerate(small_models()):
+    for seed in range(20):
+        make = balanced_rbm if seed % 2 else random_rbm
+        rbm = make(10 + 4 * seed, 4 + seed % 9, scale=0.2 + 0.2 * (seed % 5), seed=seed)
         estimate = find_log_z(rbm, Effort("ais", seed=seed))
         assert estimate.stderr <= 0.05
         scores.append((estimate.value - exact_log_z(rbm)) / estimate.stderr)
     assert np.mean(np.abs(scores) < 3) >= 0.95
-    # Nor are the errors padded: 60 normal scores have a spread of 1 ± 0.09.
+    # Nor are the errors padded: 20 normal scores have a spread of 1 ± 0.16.
     assert np.std(scores) > 0.65
 
 
@@ -70,6 +58,21 @@ def with_needle(rbm, log_share):
     return RBM.binary(np.column_stack([rbm.weights, column]), rbm.visible.bias, biases)
 
 
+@pytest.fixture
+def _no_mixture(monkeypatch):
+    """As for a model too wide for it. The checks must then catch what the plain path misses."""
+    monkeypatch.setattr(survey, "_MOST_UNITS", 0)
+
+
+@pytest.mark.parametrize("log_share", [-4.5, -2, 0, 3, 20])
+def test_a_mode_that_no_plain_chain_finds_is_measured_from_the_mixture(log_share):
+    rbm = with_needle(random_rbm(60, 5, scale=0.1), log_share)
+    estimate = find_log_z(rbm, Effort("ais", max_steps=3000))
+    assert estimate.reliable
+    assert abs(estimate.value - exact_log_z(rbm)) < 4 * estimate.stderr
+
+
+@pytest.mark.usefixtures("_no_mixture")
 @pytest.mark.parametrize("log_share", [0, 3, 20])
 def test_a_mode_that_annealing_cannot_find_makes_it_unreliable(log_share):
     rbm = with_needle(random_rbm(60, 5, scale=0.1), log_share)
@@ -78,6 +81,7 @@ def test_a_mode_that_annealing_cannot_find_makes_it_unreliable(log_share):
     assert "differ" in estimate.doubt
 
 
+@pytest.mark.usefixtures("_no_mixture")
 @pytest.mark.parametrize("log_share", [-2, -3, -4.5])
 def test_a_light_mode_worth_many_standard_errors_makes_it_unreliable(log_share):
     rbm = with_needle(random_rbm(60, 5, scale=0.1), log_share)
@@ -109,6 +113,7 @@ def first_order_rbm(seed):
     return RBM.binary(weights, np.zeros(48), biases)
 
 
+@pytest.mark.usefixtures("_no_mixture")
 @pytest.mark.parametrize(("seed", "is_measured"), [(0, False), (9, True)])
 def test_a_first_order_transition_is_measured_or_doubted(seed, is_measured):
     rbm = first_order_rbm(seed)

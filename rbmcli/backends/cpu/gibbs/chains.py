@@ -7,11 +7,11 @@ import numpy as np
 
 from rbmcli.backends.cpu.gibbs import sweeps as kernels
 from rbmcli.backends.cpu.gibbs.packed import GROUP, Packed, scratch_for
-from rbmcli.backends.cpu.gibbs.packing import new_state, sweep_work
+from rbmcli.backends.cpu.gibbs.packing import new_state, sweep_work, with_bases
 from rbmcli.backends.cpu.gibbs.screen import NO_SCREEN, Screen
 from rbmcli.backends.cpu.layout import to_words
-from rbmcli.backends.protocol import ChainState, Counts
-from rbmcli.core.arrays import Array, Floats
+from rbmcli.backends.protocol import Bases, ChainState, Counts
+from rbmcli.core.arrays import Array, Floats, Integers
 from rbmcli.core.workers import share, thread_count
 
 # With this many weights, half a sweep of one chain can be worth waking a thread for.
@@ -32,11 +32,14 @@ class CpuChains:
         start: Floats | None = None,
         free: Array | None = None,
         screen: Screen = NO_SCREEN,
+        bases: Bases | None = None,
     ) -> None:
         self.model = model
         self.units = int(model.layer.blocks[-1, 2])
         self.hidden_units = int(np.bitwise_count(model.hidden_units).sum())
         self._state = new_state(model, keys)
+        if bases:
+            self._state = with_bases(self._state, bases, self.units)
         self.screen = screen.for_chains(len(keys))
         self.step = 0
         if free is not None:
@@ -53,11 +56,18 @@ class CpuChains:
         return self._state.betas
 
     @property
+    def base_numbers(self) -> Integers:
+        return self._state.base_numbers
+
+    @property
     def work(self) -> float:
         return len(self.betas) * sweep_work(self.model)
 
     def rows(self) -> Floats:
         return self._state.visible[:, : self.units].copy()
+
+    def all_units(self) -> Floats:
+        return np.hstack(self.state()[:2])
 
     def counts(self) -> Counts:
         return {}

@@ -4,8 +4,9 @@ from rbmcli.backends.cpu.gibbs.changes import clear, copy, record_changes
 from rbmcli.backends.cpu.gibbs.packed import Packed, Scratch, State
 from rbmcli.backends.cpu.gibbs.units import draw_bits, draw_visible
 from rbmcli.backends.cpu.jit import spliced
+from rbmcli.backends.cpu.maths import tempered
 from rbmcli.backends.cpu.random import subkey
-from rbmcli.backends.cpu.simd import PANEL, load, store
+from rbmcli.backends.cpu.simd import PANEL, store
 
 
 @spliced
@@ -17,8 +18,9 @@ def redraw_hidden(
     for chain in range(first, last):
         key = subkey(state.keys[chain], 2 * step)
         field, beta = state.hidden_field[chain], state.betas[chain]
+        base = state.hidden_bases[state.base_numbers[chain]]
         for at in range(0, field.size, PANEL):
-            store(new, at, draw_bits(beta * load(field, at), key, at))
+            store(new, at, draw_bits(tempered(field, base, beta, at), key, at))
         if rebuild:
             clear(state.hidden[chain])
             copy(model.visible_bias, state.visible_field[chain])
@@ -32,7 +34,7 @@ def redraw_visible(
     changes, new, spare = scratch.changes, scratch.row, scratch.spare_row
     for chain in range(first, last):
         key = subkey(state.keys[chain], 2 * step + 1)
-        draw_visible(model.layer, state.visible_field[chain], state.betas[chain], key, new, spare)
+        draw_visible(model.layer, state, chain, key, new, spare)
         record_changes(changes, chain - first, new, state.visible[chain], state.free[chain])
 
 

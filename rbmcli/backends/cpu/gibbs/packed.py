@@ -42,7 +42,10 @@ class Packed(NamedTuple):
 
 
 class State(NamedTuple):
-    """A row for each chain. Visible units outside its `free` words are clamped."""
+    """A row for each chain. Visible units outside its `free` words are clamped.
+
+    The last three have a row for each base, which `base_numbers` picks from.
+    """
 
     visible: Floats
     hidden: Floats
@@ -51,6 +54,10 @@ class State(NamedTuple):
     free: Array
     keys: Array
     betas: Floats
+    base_numbers: Integers
+    visible_bases: Floats
+    base_precisions: Floats
+    hidden_bases: Floats
 
 
 class Scratch(NamedTuple):

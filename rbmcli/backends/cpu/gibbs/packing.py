@@ -4,6 +4,7 @@ import numpy as np
 
 from rbmcli.backends.cpu import layout
 from rbmcli.backends.cpu.gibbs.packed import UNIT_CODES, Packed, State, Visible
+from rbmcli.backends.protocol import Bases
 from rbmcli.core.arrays import Array
 from rbmcli.core.limits import require_memory
 from rbmcli.options.sampling import CHAINS
@@ -49,6 +50,21 @@ def new_state(model: Packed, keys: Array) -> State:
         free=np.tile(model.visible_units, (count, 1)),
         keys=keys,
         betas=np.ones(count, np.float32),
+        base_numbers=np.zeros(count, np.int64),
+        visible_bases=model.layer.base_bias[None],
+        base_precisions=layout.padded(model.layer.precision > 0)[None],
+        hidden_bases=layout.aligned_zeros(1, model.hidden_bias.size),
+    )
+
+
+def with_bases(state: State, bases: Bases, units: int) -> State:
+    """`units` counts the visible ones."""
+    biases, precisions = bases.mixture.biases, bases.mixture.precisions
+    return state._replace(
+        base_numbers=bases.numbers.astype(np.int64),
+        visible_bases=layout.padded(biases[:, :units]),
+        base_precisions=layout.padded(precisions[:, :units]),
+        hidden_bases=layout.padded(biases[:, units:]),
     )
 
 

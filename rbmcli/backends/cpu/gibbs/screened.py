@@ -10,7 +10,7 @@ from rbmcli.backends.cpu.gibbs.packed import Packed, Scratch, State
 from rbmcli.backends.cpu.gibbs.screen import Screen
 from rbmcli.backends.cpu.gibbs.units import draw_bits
 from rbmcli.backends.cpu.jit import helper, inlined, spliced
-from rbmcli.backends.cpu.maths import exp
+from rbmcli.backends.cpu.maths import exp, tempered
 from rbmcli.backends.cpu.random import subkey
 from rbmcli.backends.cpu.simd import (
     PANEL,
@@ -48,12 +48,13 @@ def redraw_screened(
     for chain in range(first, last):
         key, beta = subkey(state.keys[chain], 2 * step), state.betas[chain]
         field, hidden = state.hidden_field[chain], state.hidden[chain]
+        base = state.hidden_bases[state.base_numbers[chain]]
         if rebuild:
             clear(hidden)
             copy(screen.start, screen.sums[chain])
         for word in range(model.hidden_units.size):
             at, real = word * PANEL, model.hidden_units[word]
-            new, old = draw_bits(beta * load(field, at), key, at), load(hidden, at)
+            new, old = draw_bits(tempered(field, base, beta, at), key, at), load(hidden, at)
             store(hidden, at, new)
             rises = list_bits(rose, rises, lanes_below(old, new) & real, at)
             falls = list_bits(fell, falls, lanes_below(new, old) & real, at)
@@ -88,7 +89,8 @@ def _draw_visible(
     model: Packed, state: State, screen: Screen, chain: int, key: np.uint64, scratch: Scratch
 ) -> None:
     """Fill the scratch row as `draw_bits` would from the true fields."""
-    beta, base, sums = state.betas[chain], model.layer.base_bias, screen.sums[chain]
+    beta, sums = state.betas[chain], screen.sums[chain]
+    base = state.visible_bases[state.base_numbers[chain]]
     new, chances, doubts = scratch.row, scratch.spare_row, scratch.words
     for at in range(0, sums.size, PANEL):
         near = load(screen.offset, at) + load(screen.step, at) * load(sums, at)

@@ -1,7 +1,7 @@
 """Block Gibbs sweeps of an RBM, for many chains.
 
 A chain at `beta` samples the model whose parameters are beta × the RBM's + (1 − beta) × those of
-a base model with independent visible units. With a zero base, beta is the inverse temperature.
+its base, whose units are independent. With a zero base, beta is the inverse temperature.
 """
 
 from typing import Any, NamedTuple
@@ -14,7 +14,7 @@ from rbmcli.backends.cpu.gibbs.packed import GROUP, Packed, Scratch, State
 from rbmcli.backends.cpu.gibbs.screen import Screen
 from rbmcli.backends.cpu.gibbs.screened import redraw_screened
 from rbmcli.backends.cpu.jit import helper, lean_kernel, spliced
-from rbmcli.backends.cpu.maths import larger, softplus_excess
+from rbmcli.backends.cpu.maths import larger, softplus_excess, tempered
 from rbmcli.backends.cpu.simd import PANEL, if_below, load, splat, total
 from rbmcli.core.arrays import Floats
 
@@ -134,14 +134,22 @@ def update_hidden_field(
 def _log_ratio(model: Packed, state: State, chain: int, beta: np.float32) -> float:
     """The change in the chain's unnormalised log p(v) if its beta became `beta`."""
     visible, field, old = state.visible[chain], state.hidden_field[chain], state.betas[chain]
-    slopes = splat(0)
+    number = state.base_numbers[chain]
+    visible_base, hidden_base = state.visible_bases[number], state.hidden_bases[number]
+    slopes = kinks = splat(0)
     for at in range(0, visible.size, PANEL):
-        lean = load(model.visible_bias, at) - load(model.layer.base_bias, at)
-        precision, values = load(model.layer.precision, at), load(visible, at)
-        stiffening = if_below(0, precision, precision - 1, 0)  # The base's precision is 1.
+        lean, values = load(model.visible_bias, at) - load(visible_base, at), load(visible, at)
+        stiffening = load(model.layer.precision, at) - load(state.base_precisions[number], at)
         slopes = slopes + (lean - 0.5 * stiffening * values) * values
+    # Subtracting two values of max(field, 0) would lose a small step to rounding.
     for at in range(0, field.size, PANEL):
-        slopes = slopes + larger(load(field, at), 0)
+        before, after = (
+            tempered(field, hidden_base, old, at),
+            tempered(field, hidden_base, beta, at),
+        )
+        slopes = slopes + if_below(0, before + after, load(field, at) - load(hidden_base, at), 0)
+        side = if_below(0, before + after, -1, 1)
+        kinks = kinks + larger(side * after, 0) - larger(side * before, 0)
     # Padding has a zero field, which adds the same to both terms.
-    excess = softplus_excess(field, beta) - softplus_excess(field, old)
-    return float((np.float64(beta) - np.float64(old)) * total(slopes) + excess)
+    excess = softplus_excess(field, hidden_base, beta) - softplus_excess(field, hidden_base, old)
+    return float((np.float64(beta) - np.float64(old)) * total(slopes) + total(kinks) + excess)

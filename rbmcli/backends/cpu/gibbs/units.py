@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy import uint64 as u64
 
-from rbmcli.backends.cpu.gibbs.packed import CATEGORICAL, GAUSSIAN, SPIN, Visible
+from rbmcli.backends.cpu.gibbs.packed import CATEGORICAL, GAUSSIAN, SPIN, State, Visible
 from rbmcli.backends.cpu.jit import helper, inlined, spliced
-from rbmcli.backends.cpu.maths import exp, log, sine
+from rbmcli.backends.cpu.maths import exp, log, sine, tempered
 from rbmcli.backends.cpu.random import subkey, uniform
 from rbmcli.backends.cpu.simd import (
     PANEL,
@@ -43,22 +43,24 @@ def draw_normals(key: np.uint64, offset: int) -> Any:
 
 @spliced
 def draw_visible(
-    layer: Visible, field: Floats, beta: np.float32, key: np.uint64, out: Floats, spare: Floats
+    layer: Visible, state: State, chain: int, key: np.uint64, out: Floats, spare: Floats
 ) -> None:
     """Draw from beta × the model's parameters + (1 − beta) × the base's.
 
     `spare` is a panel longer than the layer.
     """
-    blocks, base = layer.blocks, layer.base_bias
+    blocks, field, beta = layer.blocks, state.visible_field[chain], state.betas[chain]
+    base = state.visible_bases[state.base_numbers[chain]]
+    base_precision = state.base_precisions[state.base_numbers[chain]]
     for block in range(len(blocks)):
         kind, start, stop = blocks[block, 0], blocks[block, 1], blocks[block, 2]
         for at in range(start - start % PANEL, stop, PANEL):
-            mixed = beta * load(field, at) + (1 - beta) * load(base, at)
+            mixed = tempered(field, base, beta, at)
             if kind == CATEGORICAL:
                 store(spare, at, exp(mixed))
                 drawn = splat(0)
             elif kind == GAUSSIAN:
-                precision = beta * load(layer.precision, at) + (1 - beta)
+                precision = tempered(layer.precision, base_precision, beta, at)
                 drawn = (mixed + sqrt(precision) * draw_normals(key, at)) / precision
             else:
                 gap = 2 if kind == SPIN else 1

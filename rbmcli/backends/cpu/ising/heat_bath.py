@@ -11,7 +11,7 @@ from rbmcli.backends.cpu.jit import helper, inlined, kernel
 from rbmcli.backends.cpu.layout import aligned_zeros, whole_panels
 from rbmcli.backends.cpu.random import subkey
 from rbmcli.backends.cpu.simd import PANEL, load, splat, store
-from rbmcli.backends.protocol import Counts
+from rbmcli.backends.protocol import Bases, Counts
 from rbmcli.core.arrays import Array, Floats, Integers
 from rbmcli.core.workers import share
 
@@ -20,9 +20,14 @@ _SITES_A_SUM = 16
 
 
 class SpinPanels(NamedTuple):
-    """Spins as [panel, site, lane], a key for each panel, and the rest as [panel, lane]."""
+    """Spins as [panel, site, lane], a key for each panel, and the rest as [panel, lane].
+
+    `base_fields` are laid out as the spins are, and are empty if the base is uniform. With them,
+    `energies` are less the base's own.
+    """
 
     spins: Floats
+    base_fields: Floats
     betas: Floats
     energies: Floats
     gains: Floats
@@ -48,29 +53,39 @@ class HeatBath:
         # Roughly the multiply-adds in a sweep of one chain.
         self.sweep_work = float(2 * couplings.values.size + 40 * units)
 
-    def chains(self, keys: Array, start: Floats | None = None) -> "HeatBathChains":
-        return HeatBathChains(self._sites, self.sweep_work, keys, start)
+    def chains(
+        self, keys: Array, start: Floats | None = None, *, bases: Bases | None = None
+    ) -> "HeatBathChains":
+        return HeatBathChains(self._sites, self.sweep_work, keys, start, bases)
 
 
 class HeatBathChains:
-    """Chains at beta 1 that start from rows of bits, or else from uniform draws.
+    """Chains at beta 1 that start from rows of bits, or else from draws of their bases.
 
     The chains of a panel draw different numbers from one key, that of the first.
     """
 
     def __init__(
-        self, sites: Neighbourhoods, work: float, keys: Array, start: Floats | None
+        self,
+        sites: Neighbourhoods,
+        work: float,
+        keys: Array,
+        start: Floats | None,
+        bases: Bases | None,
     ) -> None:
         self.sites, self.count, self.step = sites, len(keys), 0
         panels = whole_panels(self.count) // PANEL
         self.work = panels * PANEL * work
         self.state = SpinPanels(
             spins=aligned_zeros(panels, sites.thresholds.size, PANEL),
+            base_fields=aligned_zeros(panels, sites.thresholds.size * bool(bases), PANEL),
             betas=aligned_zeros(panels, PANEL),
             energies=np.zeros((panels, PANEL)),
             gains=np.zeros((panels, PANEL)),
             keys=keys[::PANEL].copy(),
         )
+        self._bases, self._laid_out = bases, np.full(self.count, -1)
+        self.base_numbers = bases.numbers.copy() if bases else np.zeros(self.count, int)
         if start is None:
             self.advance(1)  # At beta 0, one sweep is an exact draw.
         else:
@@ -83,11 +98,14 @@ class HeatBathChains:
 
     @property
     def energies(self) -> Floats:
+        self._follow_bases()
         return self.state.energies.reshape(-1)[: self.count]
 
     def rows(self) -> Floats:
         bits = (self.state.spins > 0).transpose(0, 2, 1).reshape(self.state.betas.size, -1)
         return bits[: self.count].astype(np.float32, order="C")
+
+    all_units = rows
 
     def counts(self) -> Counts:
         return {}
@@ -111,7 +129,17 @@ class HeatBathChains:
             spins[:, : len(rows)] = np.where(rows.T, np.float32(1), np.float32(-1))
         self._run(-1, 1)  # This only finds the energies.
 
+    def _follow_bases(self) -> None:
+        moved = np.flatnonzero(self.base_numbers != self._laid_out)
+        if self._bases and moved.size:
+            biases = self._bases.mixture.biases[self.base_numbers[moved]]
+            self.state.base_fields[moved // PANEL, :, moved % PANEL] = biases / 2
+            self._laid_out[:] = self.base_numbers
+            self._run(-1, 1)
+
     def _run(self, step: int, sweeps: int, betas: ArrayLike = ()) -> None:
+        self._follow_bases()
+
         def job(start: int, stop: int) -> None:
             _sweep(self.sites, self.state, (start, stop), step, sweeps, np.array(betas, np.float32))
 
@@ -149,6 +177,7 @@ def _visit_sites(
     """
     spins, energies, starts = state.spins[panel], state.energies[panel], sites.couplings.starts
     slope, key = 2 * load(state.betas[panel], 0), subkey(state.keys[panel], step)
+    bases = state.base_fields[panel]
     for lane in range(PANEL):
         energies[lane] = 0
     for block in range(0, len(spins), _SITES_A_SUM):
@@ -158,8 +187,13 @@ def _visit_sites(
             settled = _add_bonds(splat(-sites.thresholds[site]), sites, spins, site, 0, earlier)
             if step >= 0:
                 field = _add_bonds(settled, sites, spins, site, earlier, count)
-                store(spins, site * PANEL, 2 * draw_bits(slope * field, key, site * PANEL) - 1)
+                odds = slope * field
+                if bases.size:
+                    odds = odds + (2 - slope) * load(bases, site * PANEL)
+                store(spins, site * PANEL, 2 * draw_bits(odds, key, site * PANEL) - 1)
             energy = energy - settled * load(spins, site * PANEL)
+            if bases.size:  # A base's biases act on bits.
+                energy = energy + load(bases, site * PANEL) * (load(spins, site * PANEL) + 1)
         store(scratch, 0, energy)
         for lane in range(PANEL):
             energies[lane] += scratch[lane]

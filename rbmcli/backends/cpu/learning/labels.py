@@ -30,7 +30,7 @@ def contrast_labels(
             true = unit if state.visible[row, unit] > 0 else true
         for unit in range(first, last):
             linear = _relabel(model, state.hidden_field[row], true, unit, field)
-            excess = softplus_excess(field, np.float32(1))
+            excess = softplus_excess(field, field, np.float32(1))
             scores[unit - first] = model.visible_bias[unit] + linear + excess
         drawn = first + _draw(scores, uniform(subkey(state.keys[row], ~step), 0))
         for side in range(2):

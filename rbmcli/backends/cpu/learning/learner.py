@@ -83,14 +83,14 @@ class CpuLearner:
         meanwhile: Callable[[], object] = tuple,
     ) -> None:
         """All in one kernel call, unless Python has something to do between the stages."""
-        given = negative.start is not None or negative.shares is not None
-        if given or self._label_weight or self._centering.pairs.size:
-            for batch, rule in zip(batches, rules, strict=True):
-                self._observe(batch, negative)
-                self._step(rule, rows_are_means=negative.hidden is not None)
-            return
-        plan, batches = self._sweep_plan(negative, len(rules)), np.ascontiguousarray(batches)
-        self._scheduler.run(_OBSERVING + _STEPPING, plan, rules, batches, meanwhile)
+        is_staged = self._label_weight or self._centering.pairs.size
+        while rules and (is_staged or negative.start is not None or negative.shares is not None):
+            self._observe(batches[0], negative)
+            self._step(rules[0], rows_are_means=negative.hidden is not None)
+            batches, rules, negative = batches[1:], rules[1:], negative.continued
+        if rules:
+            plan, batches = self._sweep_plan(negative, len(rules)), np.ascontiguousarray(batches)
+            self._scheduler.run(_OBSERVING + _STEPPING, plan, rules, batches, meanwhile)
 
     def rows(self) -> Floats:
         return self._chain_rows.copy()

@@ -76,16 +76,19 @@ def _all_states(target: Target, units: Integers) -> Floats:
 
 
 class Minimisation(Run):
-    """L-BFGS on the loss summed over rows, plus l2 / 2 times the sum of squared parameters.
+    """L-BFGS on the loss summed over rows, plus each squared parameter times its l2 / 2.
 
     SciPy keeps the method's memory to itself, so a resumed run begins again at `start`.
     """
 
     ends_early = True
 
-    def __init__(self, name: str, target: Target, start: Floats, l2: float) -> None:
+    def __init__(
+        self, name: str, target: Target, start: Floats, l2: Floats, tolerance: float = _TOLERANCE
+    ) -> None:
         super().__init__(Schedule(0, _MAX_ITERATIONS, None))
         self.name, self._target, self._l2, self.parameters = name, target, l2, start
+        self._tolerance = tolerance
 
     @property
     def arrays(self) -> dict[str, Array]:
@@ -98,7 +101,7 @@ class Minimisation(Run):
         def objective(scaled: Floats) -> tuple[float, Floats]:
             parameters = scaled * scale
             value, gradient = loss(target, parameters)
-            value += penalty / 2 * float(parameters @ parameters)
+            value += float(penalty @ parameters**2) / 2
             return value, (gradient + penalty * parameters) * scale
 
         def after_step(scaled: Floats) -> None:
@@ -106,7 +109,11 @@ class Minimisation(Run):
             if not loop.goes_on():
                 raise StopIteration
 
-        limits = {"maxiter": _MAX_ITERATIONS, "ftol": 0, "gtol": _TOLERANCE / target.count**0.5}
+        limits = {
+            "maxiter": _MAX_ITERATIONS,
+            "ftol": 0,
+            "gtol": self._tolerance / target.count**0.5,
+        }
         start = self.parameters / scale
         result = minimize(
             objective, start, jac=True, method="L-BFGS-B", options=limits, callback=after_step

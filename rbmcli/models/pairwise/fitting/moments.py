@@ -14,6 +14,7 @@ from rbmcli.core.arrays import Array, Floats
 from rbmcli.core.workers import share_each
 from rbmcli.data.rows import Rows
 from rbmcli.models.pairwise.ising import Ising
+from rbmcli.units.mixture import Mixture
 
 _ROWS_AT_ONCE = 1024
 # Sums run in this many fixed lanes, so that their rounding does not depend on the threads.
@@ -34,8 +35,8 @@ class Mismatch(NamedTuple):
 class Target:
     """A data set as its distinct rows, with their moments and the standard errors of those."""
 
-    def __init__(self, rows: Rows) -> None:
-        self.count, self.units = len(rows), rows.units
+    def __init__(self, rows: Rows, mixture: Mixture | None = None) -> None:
+        self.count, self.units, self.mixture = len(rows), rows.units, mixture
         packed = np.concatenate([np.packbits(chunk > 0, axis=1) for chunk in rows.chunks()])
         _, firsts, counts = np.unique(packed, axis=0, return_index=True, return_counts=True)
         self.rows, self.shares = rows.subset(firsts), counts / self.count
@@ -44,11 +45,18 @@ class Target:
         self.moments = self.total(self.weighted_moments)
         self.variances = self._variances()
         # One row's worth is added, since what the data never show is not known to be impossible.
-        one_row = self.flat(np.full(self.units, 2.0), np.full((self.units,) * 2, 4.0)) / self.count
+        one_row = self.each(2.0, 4.0) / self.count
         self.errors = np.sqrt(self.variances / self.count + one_row**2)
 
     def flat(self, singles: Floats, pairs: Floats) -> Floats:
         return np.concatenate([singles, pairs[self._upper]])
+
+    def each(self, single: float, pair: float) -> Floats:
+        return np.repeat([single, pair], [self.units, len(self._upper[0])])
+
+    def independent(self, l2: float) -> Floats:
+        bias = np.arctanh(self.mean * self.count / (self.count + 1 + l2))
+        return self.flat(bias, np.zeros((self.units, self.units)))
 
     def split(self, vector: Floats) -> tuple[Floats, Floats]:
         pairs = np.zeros((self.units, self.units))
@@ -57,17 +65,13 @@ class Target:
 
     def ising(self, parameters: Floats) -> Ising:
         bias, weights = self.split(parameters)
-        return Ising(weights, weights @ self.mean - bias)
+        return Ising(weights, weights @ self.mean - bias, mixture=self.mixture)
 
     def centred(self, bits: Array) -> Floats:
         return np.asarray(2.0 * bits - (1 + self.mean))
 
     def weighted_moments(self, centred: Floats, shares: Floats) -> Floats:
         return self.flat(shares @ centred, (centred.T * shares) @ centred)
-
-    def moments_of(self, bits: Array) -> Floats:
-        centred = self.centred(bits)
-        return self.flat(centred.mean(axis=0), centred.T @ centred / len(bits))
 
     def total(self, term: Callable[[Floats, Floats], Floats]) -> Floats:
         """The sum of term(centred rows, their shares of the data) over blocks of rows."""
@@ -84,7 +88,7 @@ class Target:
             sum(share_each(add_up, range(lanes), len(self.rows) * self.units**2 / lanes))
         )
 
-    def curvatures(self, l2: float) -> Floats:
+    def curvatures(self, l2: Floats) -> Floats:
         """Roughly the loss's second derivative in each parameter, to scale steps by."""
         spread = 1 - self.mean**2
         independent = self.flat(spread, np.outer(spread, spread))

@@ -2,8 +2,8 @@
 
 import logging
 import time
+from functools import partial
 
-import numpy as np
 from threadpoolctl import threadpool_limits
 
 from rbmcli.core.arrays import Floats
@@ -12,20 +12,25 @@ from rbmcli.core.seeds import resolve_seed
 from rbmcli.models.pairwise.fitting.chains import Refinement, sampled_mismatch
 from rbmcli.models.pairwise.fitting.losses import Minimisation, exact_moments
 from rbmcli.models.pairwise.fitting.moments import Mismatch, Target
+from rbmcli.models.pairwise.fitting.penalty import WEAKEST, chosen_penalty
 from rbmcli.models.pairwise.model import PairwiseModel
 from rbmcli.models.training import Training
 from rbmcli.options.reading import COLUMNS
 from rbmcli.options.training import FIT_L2, FIT_METHOD, FIT_TIME_LIMIT
+from rbmcli.training.batches import Weighted
 from rbmcli.training.data import TrainingData
 from rbmcli.training.loop import Saving, drive, saved_if_interrupted
 from rbmcli.training.resuming import like, reading_run, refuse_changes, require_same_data
 from rbmcli.training.settings import Given
+from rbmcli.training.strata import clusters_of
 
 log = logging.getLogger(__name__)
 
 MAX_EXACT_UNITS = 20
 # The true model is 1 standard error from its own sample, as a root mean square.
 _POOR_FIT = 2.0
+# Of the time that is left, for each penalty that is tried.
+_TRIAL_SHARE = 0.15
 
 
 class IsingFit(Training[TrainingData, PairwiseModel]):
@@ -38,13 +43,14 @@ class IsingFit(Training[TrainingData, PairwiseModel]):
         require_weights(
             rows.units, rows.units, 64, f"Choose fewer with {COLUMNS}, or use `rbm train`."
         )
-        self.given = {"method": FIT_METHOD.default, "l2": FIT_L2.default, **given}
-        self.method, self.l2, self._digest = self.given["method"], self.given["l2"], rows.digest()
+        self.given = {"method": FIT_METHOD.default, **given}
+        self.method, self._digest = self.given["method"], rows.digest()
+        self.l2: float | None = given.get("l2")  # on the weights, once it is known
         self.seed = None  # Nothing is random if the moments are exact.
         if rows.units > MAX_EXACT_UNITS:
             self.seed = self.given["seed"] = resolve_seed(given.get("seed"))
         with threadpool_limits(1, "blas"):
-            self.target = Target(rows)
+            self.target = Target(rows, clusters_of(Weighted.of(rows), self.seed or 0))
         self.pseudo: Floats | None = None  # the first stage's result
 
     def _resume(self, given: Given, previous: PairwiseModel) -> None:
@@ -52,6 +58,7 @@ class IsingFit(Training[TrainingData, PairwiseModel]):
         refuse_changes(given, saved["given"], changeable=["time_limit"])
         self._begin(saved["given"] | given)
         require_same_data(self._digest, saved["digest"])
+        self.l2 = saved.get("l2", self.l2)
         if "pseudo" in previous.training:
             self.pseudo = like(previous.training, {"pseudo": self.target.moments})["pseudo"]
         log.info("resuming the fit from the last stage or update that was saved")
@@ -60,19 +67,21 @@ class IsingFit(Training[TrainingData, PairwiseModel]):
         target, self._saving = self.target, saving
         # BLAS rounds differently on more threads, and its threads would fight the kernels' own.
         with threadpool_limits(1, "blas"):
+            if self.l2 is None:
+                self.l2 = chosen_penalty(self.data, partial(self._run, share=_TRIAL_SHARE))
+                log.info("held-out rows choose a penalty of %g on the weights", self.l2)
+            on_biases = self.given.get("l2", WEAKEST)
+            self._penalties = target.each(on_biases, self.l2)
             if self.pseudo is None:
-                start, share = (
-                    _independent(target, self.l2),
-                    0.5 if self.method == "likelihood" else 1,
+                run = Minimisation(
+                    "pseudo-likelihood", target, target.independent(on_biases), self._penalties
                 )
-                self.pseudo = self._run(
-                    Minimisation("pseudo-likelihood", target, start, self.l2), share
-                )
+                self.pseudo = self._run(run, 0.5 if self.method == "likelihood" else 1)
             if self.seed is not None:
                 return self._finish_by_sampling(self.pseudo, self.seed)
             found = self.pseudo
             if self.method == "likelihood":
-                found = self._run(Minimisation("likelihood", target, found, self.l2))
+                found = self._run(Minimisation("likelihood", target, found, self._penalties))
             return self._result(
                 found, self.method, target.mismatch(exact_moments(target, found)[1])
             )
@@ -80,12 +89,14 @@ class IsingFit(Training[TrainingData, PairwiseModel]):
     def _finish_by_sampling(self, start: Floats, seed: int) -> PairwiseModel:
         began = time.monotonic()
         before = self._checked(start, seed)
-        if self.method == "likelihood":
+        # Where the rows support only the faintest weights, the two methods agree.
+        is_faint = "l2" not in self.given and self._penalties[-1] >= self.target.count
+        if self.method == "likelihood" and not (is_faint and before.rms < _POOR_FIT):
             self._started -= time.monotonic() - began  # The check afterwards takes as long.
-            run = Refinement(self.target, start, self.l2, seed)
+            run = Refinement(self.target, start, self._penalties, seed)
             if self._previous and "chains" in self._previous.training:
                 with reading_run():
-                    run.arrays = like(self._previous.training, run.arrays)
+                    run.arrays = like(run.arrays | self._previous.training, run.arrays)
                     run.update = self._previous.history["unfinished"]["updates"]
             after = self._checked(refined := self._run(run), seed)
             if after.rms <= before.rms:
@@ -121,7 +132,7 @@ class IsingFit(Training[TrainingData, PairwiseModel]):
 
     def _unfinished(self) -> PairwiseModel:
         run = self.run
-        saved = {"given": self.given, "digest": self._digest, "stage": run.name}
+        saved = {"given": self.given, "digest": self._digest, "stage": run.name, "l2": self.l2}
         history = {"command": self.command, "unfinished": saved | {"updates": run.update}}
         arrays = run.arrays | ({} if self.pseudo is None else {"pseudo": self.pseudo})
         return PairwiseModel(self.target.ising(run.parameters), self.data.coding, history, arrays)
@@ -146,10 +157,4 @@ class IsingFit(Training[TrainingData, PairwiseModel]):
             return f"Try {FIT_METHOD} likelihood."
         if self.seed is None:
             return f"Try a smaller {FIT_L2}."
-        other = "or `rbm train` for clustered data."
-        return f"Its chains may mix too slowly: try another {FIT_L2}, {other}"
-
-
-def _independent(target: Target, l2: float) -> Floats:
-    bias = np.arctanh(target.mean * target.count / (target.count + 1 + l2))
-    return target.flat(bias, np.zeros((target.units, target.units)))
+        return f"Its chains may mix too slowly: try another {FIT_L2}, or `rbm train`."
