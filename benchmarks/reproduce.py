@@ -15,8 +15,7 @@ from scipy.cluster.vq import kmeans, vq
 
 from rbmcli.io.reading import ReadOptions, read_dataset
 
-DENSITY_TARGETS = {"nltcs": -6.05, "mushrooms": -13.0, "dna": -91.0}
-GENOME_SECONDS = 150
+DENSITY_TARGETS = {"nltcs": -6.05, "mushrooms": -10.8, "dna": -91.0}
 # Each file's options for `hopfield import`, and its best known objective.
 PROBLEMS = {
     "G1.txt": ("", 11624),
@@ -104,14 +103,16 @@ def genomes(data: Path, model: Path) -> Iterator[tuple[str, ...]]:
         return np.bincount(vq((points - mean) @ axes, centres)[0], minlength=3) / len(points)
 
     def percentages(points: np.ndarray) -> str:
-        return ", ".join(f"{share:.0%}" for share in shares(points)[np.argsort(-shares(rows))])
+        return ", ".join(f"{share:.1%}" for share in shares(points)[np.argsort(-shares(rows))])
 
-    for method in ("ptt", "pcd"):
-        options = f"--method {method} --time-limit {GENOME_SECONDS}"
+    pairs, samples = np.triu_indices(rows.shape[1], 1), model.with_name("samples.npy")
+    for options in ("", "--method pcd"):
         took = train(file, model, "--ignore", "1,2", *options.split())
-        samples = model.with_name("samples.npy")
-        rbm("sample", model, "-n", 4000, "--chains", 100, "--thin", 50, "--seed", 1, "-o", samples)
-        yield "genomes", f"`{options}`", took, percentages(np.load(samples)), percentages(rows)
+        rbm("sample", model, "-n", 10_000, "--seed", 1, "-o", samples)
+        drawn = np.load(samples)
+        match = np.corrcoef(np.cov(drawn.T)[pairs], np.cov(rows.T)[pairs])[0, 1]
+        found = f"{percentages(drawn)}; pairs {match:.3f}"
+        yield "genomes", f"`{options}`" if options else "defaults", took, found, percentages(rows)
 
 
 def kunitz(data: Path, model: Path) -> Iterator[tuple[str, ...]]:

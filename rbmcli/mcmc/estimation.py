@@ -11,7 +11,7 @@ from rbmcli.core.seeds import chain_keys
 from rbmcli.mcmc import survey
 from rbmcli.mcmc.ais import SEGMENTS, AisRun, Path, run_forward
 from rbmcli.mcmc.mixture_path import MixturePath
-from rbmcli.mcmc.modes import ModelPath, Modes, find_modes
+from rbmcli.mcmc.modes import SETTLING_SWEEPS, ModelPath, Modes, find_modes
 from rbmcli.mcmc.reversal import AGREEMENT, checked
 from rbmcli.units.mixture import Mixture
 
@@ -25,7 +25,7 @@ _HEAD_START = 1.0
 # It adds nothing if the broad component explains this share of the model's rows.
 _MOSTLY_BROAD = 0.75
 _MOST_MIXTURE_CHAINS = 4096
-_TRACKING_CHAINS, _FEWEST_TRACKING_STEPS = 64, 100
+_TRACKING_CHAINS, _FEWEST_TRACKING_STEPS, _FEWEST_PROBES = 64, 100, 24
 
 
 class _FromIndependent:
@@ -149,7 +149,11 @@ def rough_log_z(model: ModelPath, work: float, seed: int) -> LogZ:
 
     steps = max(int(work / (_TRACKING_CHAINS * model.sweep_work)), _FEWEST_TRACKING_STEPS)
     plain, ends = estimate(model, _TRACKING_CHAINS, np.linspace(0, 1, steps + 1))
-    modes = find_modes(model, seed, work / 8)
+    if not survey.ModeSurvey.has_room(model):
+        return plain
+    modes = find_modes(
+        model, seed, max(work / 8, _FEWEST_PROBES * SETTLING_SWEEPS * model.sweep_work)
+    )
     if modes.log_masses[0] < plain.value - 1 and _reach_every_cluster(ends, model.clusters):
         return plain
     path = MixturePath.through(model, modes)

@@ -17,8 +17,8 @@ LEAST_REVERSE_SHARE = 0.1
 LEAST_FORWARD_SHARE = 0.2
 # A way counts as never taken in the other direction if it weighs this many nats under the average.
 OUT_OF_REACH = 4
-# The reverse error is about 1.4 times the forward one, unless forward chains miss rare paths.
-MOST_ERROR_RATIO = 5
+# For as many chains the two directions' errors are alike, unless forward chains miss rare paths.
+MOST_ERROR_RATIO = 3.5
 # Two estimates may differ by a few standard errors and this many nats.
 AGREEMENT = 0.05
 # A mode matters from about this share of the probability.
@@ -55,7 +55,8 @@ def checked(
         out_of_reach = back_from(missed.rows).log_weights < backward.log_mean - OUT_OF_REACH
         if (lost := _added_by(missed.log_masses[out_of_reach], value)) > 2 * forward.stderr:
             doubt = f"annealing misses a mode that adds at least {lost:.3g} nats"
-    if doubt is None and backward.sample_stderr > MOST_ERROR_RATIO * forward.stderr:
+    expected_error = forward.stderr * math.sqrt(len(forward.rows) / REVERSE_CHAINS)
+    if doubt is None and backward.sample_stderr > MOST_ERROR_RATIO * expected_error:
         doubt = "reverse annealing meets states that forward annealing misses"
     return LogZ("ais", value, forward.stderr, reverse, len(betas) - 1, doubt)
 

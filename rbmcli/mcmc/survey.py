@@ -17,7 +17,7 @@ CHAINS, STEPS = 256, 128
 # A search gets a fifth of a second or so, and more if that would settle fewer than so many rows.
 _SEARCH_WORK, _FEWEST_PROBES = 2e10, 128
 # Chains of more units than this would take gigabytes.
-_MOST_UNITS = 2**16
+MOST_UNITS = 2**16
 
 
 class Masses(NamedTuple):
@@ -42,7 +42,7 @@ class ModeSurvey:
 
     @staticmethod
     def has_room(model: ModelPath) -> bool:
-        return model.independent.layer.size <= _MOST_UNITS
+        return model.independent.layer.size <= MOST_UNITS
 
     @staticmethod
     def work(model: ModelPath) -> float:

@@ -18,6 +18,8 @@ from rbmcli.training.schedule import Schedule
 log = logging.getLogger(__name__)
 
 _CHECK_EVERY = 50
+# Under a time limit, marks wait rather than take more than this share of it.
+_MOST_MEASURING = 0.25
 
 
 class Diverged(RbmError):
@@ -129,6 +131,7 @@ class Loop:
         self._run, self._saving, self._bar = run, saving, bar
         self._clock, self._saved = _Clock(run, started), time.monotonic()
         self._update, self._shown = run.update, 0.0
+        self._next_measure = 0.0
 
     def goes_on(self) -> bool:
         run = self._run
@@ -157,9 +160,14 @@ class Loop:
             return
         run.check()
         began = time.monotonic()
+        is_timed = run.schedule.seconds and run.progress < 1
+        if is_timed and group().broadcast(began < self._next_measure):
+            return
         measured = run.measure()
-        if reached > 1:  # The first marks may include compiling.
-            self._clock.reserve = 0.1 + 1.5 * (time.monotonic() - began)
+        if run.update > run.schedule.first:  # The first mark may include compiling.
+            took = time.monotonic() - began
+            self._next_measure = began + took / _MOST_MEASURING
+            self._clock.reserve = 0.1 + 1.5 * took
         with self.interrupts.held():
             run.schedule.marks_passed = reached
             if measured:

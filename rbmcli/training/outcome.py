@@ -13,8 +13,8 @@ from rbmcli.units.rbm import RBM
 
 log = logging.getLogger(__name__)
 
-# A model is very early if the run went on for this many times as long.
-_VERY_EARLY = 10
+# A model is very early if the run went on for this many times as long, and lost these nats.
+_VERY_EARLY, _WORSE = 10, 0.1
 _STEPS = 400
 # A cluster's mass is wrong if it is off by two thirds of its share, kept within these bounds.
 _LEAST_GAP, _MOST_GAP = 0.01, 0.05
@@ -23,9 +23,10 @@ _LEAST_GAP, _MOST_GAP = 0.01, 0.05
 def warn_if_early(run: RbmRun) -> None:
     if not run.curve.best:
         return
-    if (kept := run.curve.best[0].update) == 0:
+    best = run.curve.best[0]
+    if (kept := best.update) == 0:
         log.warning("No model beat the untrained one on the held-out rows, so that is kept.")
-    elif _VERY_EARLY * kept < run.update:
+    elif _VERY_EARLY * kept < run.update and best.score > run.curve.points[-1].score + _WORSE:
         log.warning(
             "The model is a very early one: after update %d of %d, it fitted held-out rows worse. "
             f"Try a lower {LEARNING_RATE}, or fewer {HIDDEN} units.",
@@ -34,9 +35,9 @@ def warn_if_early(run: RbmRun) -> None:
 
 
 def warn_of_lost_clusters(rbm: RBM, settings: Settings) -> None:
-    if not (rbm.mixture and ModeSurvey.has_room(path := RbmPath(rbm))):
+    if not rbm.mixture:
         return
-    found = ModeSurvey.of(path, settings.seed).again(CHAINS, _STEPS, settings.seed)
+    found = ModeSurvey.of(RbmPath(rbm), settings.seed).again(CHAINS, _STEPS, settings.seed)
     remedy = f"Try {METHOD} stratified."
     if settings.method == "stratified":
         remedy = f"Train for longer, or with a lower {LEARNING_RATE}."

@@ -1,8 +1,11 @@
 """Planning a run: the data's clusters, and whether chains need help to weigh them."""
 
 import logging
+import math
+import time
 from dataclasses import replace
 
+from rbmcli.core.group import group
 from rbmcli.mcmc.diagnostics import memory
 from rbmcli.options.training import BATCH_SIZE, CHAINS, METHOD
 from rbmcli.training.batches import Weighted
@@ -17,7 +20,7 @@ log = logging.getLogger(__name__)
 
 # Chains cross freely if they keep less than this memory of their clusters between two looks.
 _FREE_MEMORY = 0.15
-_FEWEST_TRIAL_UPDATES, _MOST_TRIAL_UPDATES = 100, 400
+_TRIAL_SHARE, _FEWEST_TRIAL_UPDATES, _MOST_TRIAL_UPDATES = 0.05, 100, 400
 _TRIAL_KEEPS = (
     "method",
     "hidden",
@@ -38,6 +41,8 @@ def planned(
         return settle(given, seed, len(data), data.layer, labelled, variance), mixture
     plain = settle({**given, "method": "pcd"}, seed, len(data), data.layer, labelled, variance)
     if not mixture:
+        if method == "stratified":
+            log.info("the rows make one cluster, so the method is pcd")
         return plain, None
     if mixture.cluster_count > min(plain.batch_size, plain.chains):
         log.warning(
@@ -51,24 +56,29 @@ def planned(
     )
     if method == "auto":
         trial = settle({key: given[key] for key in _TRIAL_KEEPS if key in given}, seed, *facts)
-        if _chains_cross(trial, data, mixture, plain.updates):
+        if _chains_cross(trial, data, mixture, plain):
             return plain, mixture
     log.info("the rows make %s", mixture.describe())
     return settle(given, seed, *facts), mixture
 
 
-def _chains_cross(trial: Settings, data: Weighted, mixture: Mixture, updates: int | None) -> bool:
-    """In the second half of a short run, whose hidden units detect the clusters from the start."""
-    length = (
-        min(max(updates // 20, _FEWEST_TRIAL_UPDATES), _MOST_TRIAL_UPDATES)
-        if updates
-        else _MOST_TRIAL_UPDATES
+def _chains_cross(trial: Settings, data: Weighted, mixture: Mixture, whole: Settings) -> bool:
+    """In the second half of a short run, whose hidden units detect the clusters from the start.
+
+    Without the time to find out, it is safer to say no.
+    """
+    length = min(
+        max((whole.updates or math.inf) * _TRIAL_SHARE, _FEWEST_TRIAL_UPDATES), _MOST_TRIAL_UPDATES
     )
     run = RbmRun(replace(trial, decay="constant"), data, None, mixture)
     trainer = run.trainer
     assert isinstance(trainer, Stratified)
-    for end in (length // 2 + 1, length + 1):
+    run.step()  # It may have to compile.
+    deadline = time.monotonic() + _TRIAL_SHARE * (whole.time_limit or math.inf)
+    for end in (int(length) // 2 + 1, int(length) + 1):
         trainer.moves[:] = 0
         while run.update < end:
             run.step(end - run.update)
+            if group().broadcast(time.monotonic() > deadline):
+                return False
     return memory(trainer.moves) < _FREE_MEMORY

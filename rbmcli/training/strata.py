@@ -6,6 +6,7 @@ import numpy as np
 
 from rbmcli.core.arrays import Floats, Integers
 from rbmcli.core.seeds import generator
+from rbmcli.mcmc.survey import MOST_UNITS
 from rbmcli.training.batches import Batches, Weighted
 from rbmcli.training.clusters import find_clusters
 from rbmcli.units.mixture import Mixture
@@ -16,6 +17,8 @@ _ROWS_AT_ONCE, _UPDATES_AT_ONCE = 1024, 50
 
 def clusters_of(data: Weighted, seed: int) -> Mixture | None:
     """The data's mixture, with the shares of all its rows. None if they make one cluster."""
+    if data.rows.units > MOST_UNITS:  # Their masses could not be measured.
+        return None
     mixture = find_clusters(data, seed)
     while mixture.cluster_count > 1:
         shares = np.bincount(components_of(data, mixture), data.shares, len(mixture))

@@ -153,6 +153,7 @@ class Mixture:
             and biases.shape == precisions.shape == (count, layer.size)
             and clusters.shape == (count,)
             and (shares > 0).all()
+            and np.isclose(shares.sum(), 1)
             and (np.sign(precisions) == np.sign(layer.precisions)).all()
             and np.array_equal(used := np.unique(clusters), np.arange(len(used)))
         ):

@@ -44,9 +44,11 @@ def save_clusters(name, counts):
 
 
 def test_wrong_shares_of_the_clusters_fail_a_strict_comparison(run):
-    for name, counts in dict(
-        data=[1040, 520, 440], good=[261, 130, 110], bad=[215, 200, 85]
-    ).items():
+    for name, counts in {
+        "data": [1040, 520, 440],
+        "good": [261, 130, 110],
+        "bad": [215, 200, 85],
+    }.items():
         save_clusters(name, counts)
     assert "cluster 3" in run("rbm compare data.npy good.npy --strict").stdout
     assert "clusters' shares" in run("rbm compare data.npy bad.npy").stdout

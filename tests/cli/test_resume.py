@@ -201,3 +201,8 @@ def test_a_share_holds_out_a_whole_number_of_rows_exactly(run):
 @pytest.mark.parametrize(("text", "message"), [("1\n2\n", "120 rows"), ("-1\n" * 120, "negative")])
 def test_bad_row_weights_are_refused(run, text, message):
     assert message in run(f"{TRAIN} --weights -", text, status=1).stderr
+
+
+def test_a_plain_run_on_clusters_cannot_be_resumed_as_stratified(run):
+    run(f"{TRAIN} --updates 20 --method pcd")
+    assert "--method" in run(f"{TRAIN} --updates 40 --method stratified --resume", status=1).stderr

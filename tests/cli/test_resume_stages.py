@@ -177,3 +177,7 @@ def test_a_diverged_stack_can_be_tried_again_at_a_lower_rate(run):
     assert "diverged" in run(f"{line} --learning-rate 1e11", status=1).stderr
     assert load("rbm.h5.checkpoint").machine.sizes == [21, 6]
     run(f"{STACK} --updates 20 --learning-rate 0.1")
+
+
+def test_a_fit_with_no_time_to_choose_its_penalty_takes_a_moderate_one(run):
+    assert "so it is 21." in run("hopfield fit rows.npy --seed 1 --time-limit 1e-9").stderr

@@ -70,7 +70,8 @@ def test_samples_of_every_kind_of_model_have_the_datas_shares(run, kind, options
     np.save("rows", forms.get(kind, rows))
     units = "binary" if kind == "gaps" else kind
     line = f"rbm train rows.npy --hidden {options} --units {units} --updates 1500 --seed 1"
-    assert "3 clusters" in (said := run(f"{line} --valid-share 0").stderr)
+    said = run(f"{line} --valid-share 0").stderr
+    assert "3 clusters" in said
     said += run("rbm sample -n 4000 --steps 100 --seed 1 -o samples.npy").stderr
     assert "Warning" not in said
     shares = np.bincount(nearest(np.load("samples.npy").clip(0, 1), centres)) / 4000

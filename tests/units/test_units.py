@@ -10,8 +10,8 @@ from rbmcli.models.rbm.single_changes import SingleChanges
 from rbmcli.training.batches import Weighted
 from rbmcli.training.defaults import settle
 from rbmcli.training.run import RbmRun
-from rbmcli.training.strata import clusters_of
 from rbmcli.training.trainers import TRAINERS
+from rbmcli.units.mixture import Mixture
 from tests.grids import LAYERS, SCALE, STEP, brute_log_z, distribution, draw, grid_states, model
 from tests.machines import typed_rbm
 
@@ -66,7 +66,9 @@ def test_training_learns_a_mixed_model_and_its_variance(method):
         "gibbs_steps": 3,
         "learning_rate": 0.05,
     }
-    run = RbmRun(settle(request, 0, 1000, data.layer), data, None, clusters_of(data, 0))
+    halves = np.array([rows[(rows[:, 1] > 0) == side].mean(axis=0) for side in (False, True)])
+    mixture = Mixture.with_means(data.layer, halves) if method == "stratified" else None
+    run = RbmRun(settle(request, 0, 1000, data.layer), data, None, mixture)
     while run.progress < 1:
         run.step()
     assert run.result().visible.precisions[1] == pytest.approx(5, rel=0.3)

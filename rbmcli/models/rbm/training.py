@@ -22,6 +22,7 @@ from rbmcli.training.resuming import refuse_changes, require_same_data
 from rbmcli.training.run import RbmRun
 from rbmcli.training.schedule import Schedule
 from rbmcli.training.settings import Given, Settings
+from rbmcli.training.strata import clusters_of
 from rbmcli.units.rbm import RBM
 
 log = logging.getLogger(__name__)
@@ -47,7 +48,11 @@ class RbmTraining(Training[TrainingData, RbmModel]):
         stored = replace(Settings.from_json(history["settings"]), hidden_type=hidden_type)
         if "batch_size" in given:
             given = {**given, "batch_size": min(given["batch_size"], history["rows"])}
-        if given.get("method") in ("auto", "stratified") and stored.method in ("pcd", "stratified"):
+        choices = {
+            "auto": ("pcd", "stratified"),
+            "stratified": () if previous.machine.mixture else ("pcd",),
+        }
+        if stored.method in choices.get(given.get("method", ""), ()):
             given = {**given, "method": stored.method}  # The run has made that choice.
         refuse_changes(given, vars(stored), _CHANGEABLE)
         rows, held_out = self.data.split(stored.valid_share, stored.seed)
@@ -57,7 +62,8 @@ class RbmTraining(Training[TrainingData, RbmModel]):
             learning_rate=given.get("learning_rate", stored.learning_rate),
             decay=given.get("decay", stored.decay),
         )
-        self._start(run := RbmRun(settings, rows, held_out, previous.machine.mixture))
+        mixture = previous.machine.mixture or clusters_of(rows, stored.seed)  # Older runs lack it.
+        self._start(run := RbmRun(settings, rows, held_out, mixture))
         require_same_data(self._digests, history["digests"])
         run.restore(previous.training, history, previous.machine)
         if settings.learning_rate != stored.learning_rate:

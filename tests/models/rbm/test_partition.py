@@ -61,7 +61,7 @@ def with_needle(rbm, log_share):
 @pytest.fixture
 def _no_mixture(monkeypatch):
     """As for a model too wide for it. The checks must then catch what the plain path misses."""
-    monkeypatch.setattr(survey, "_MOST_UNITS", 0)
+    monkeypatch.setattr(survey, "MOST_UNITS", 0)
 
 
 @pytest.mark.parametrize("log_share", [-4.5, -2, 0, 3, 20])

@@ -34,7 +34,7 @@ from rbmcli.core.arrays import Floats
 class Centering(NamedTuple):
     """The offsets that units are measured from, and the gaps between the phases' means.
 
-    A step of the weights plan the plain biases by −shift. `hidden_shifts` has a row for each
+    A step of the weights moves the plain biases by −shift. `hidden_shifts` has a row for each
     visible panel, so that its sum does not depend on the threads. `pairs` is empty, unless vᵀh is
     summed beforehand so that it can be added up across processes. The hidden offsets follow the
     data's hidden means at `offset_rate` an update.
@@ -86,7 +86,7 @@ def measure_hidden(phases: Phases, centering: Centering, panel: int) -> None:
 
 @helper
 def step_biases(model: Packed, centering: Centering, optimiser: Optimiser, rule: StepRule) -> None:
-    """After `step_weights`. It also plan the hidden offsets."""
+    """After `step_weights`. It also moves the hidden offsets."""
     for at in range(0, model.visible_bias.size, PANEL):
         step = step_for(load(centering.visible_gap, at), rule, optimiser.visible_bias, at)
         step = step - load(centering.visible_shift, at)
@@ -151,7 +151,7 @@ def list_columns(phases: Phases, panel: int, columns: Columns, centering: Center
     edges, rows, scales = columns.entries
     count, width = phases.visible.shape
     gap = square_gap = splat(0)
-    # The last edge of each unit plan on as its entries are written.
+    # The last edge of each unit moves on as its entries are written.
     last = u64(edges.shape[1] - 1)
     for n in range(PANEL):
         edges[n, last] = n * count

@@ -1,5 +1,7 @@
 """Maximum likelihood for networks too large to enumerate: moments come from Markov chains."""
 
+import math
+import time
 from collections.abc import Iterator
 from functools import partial
 from itertools import count, islice
@@ -112,7 +114,9 @@ def _tilted_moments(
     return target.weighted_moments(centred, shares * log_weights(centred, bias, weights))
 
 
-def sampled_mismatch(target: Target, parameters: Floats, seed: int) -> Mismatch:
+def sampled_mismatch(
+    target: Target, parameters: Floats, seed: int, seconds: float = math.inf
+) -> Mismatch:
     """Measured on fresh chains, since ones that start at the data would flatter the model."""
     path, draws = (
         IsingPath(target.ising(parameters)),
@@ -121,7 +125,7 @@ def sampled_mismatch(target: Target, parameters: Floats, seed: int) -> Mismatch:
     if target.mixture:  # Its draws are independent, and dear.
         draws = max(draws // 4, 20)
     halves, totals = np.zeros((2, parameters.size)), np.zeros((2, 1))
-    rounds = _annealed_rounds(path, seed) if target.mixture else _gibbs_rounds(path, seed)
+    rounds = _annealed_rounds(path, seed, seconds) if target.mixture else _gibbs_rounds(path, seed)
     with task("check", draws, "draws") as progress:
         for rows, weights in islice(rounds, draws):
             parts = np.split(target.centred(rows), 2), weights.reshape(2, -1)
@@ -140,8 +144,10 @@ def _gibbs_rounds(path: IsingPath, seed: int) -> Iterator[tuple[Floats, Floats]]
         yield chains.rows(), np.ones(_CHAINS)
 
 
-def _annealed_rounds(path: IsingPath, seed: int) -> Iterator[tuple[Floats, Floats]]:
-    survey = ModeSurvey.of(path, seed)
+def _annealed_rounds(path: IsingPath, seed: int, seconds: float) -> Iterator[tuple[Floats, Floats]]:
+    deadline, survey = time.monotonic() + seconds, ModeSurvey.of(path, seed)
     for number in count():
         survey = survey.again(_CHAINS, _BURN_IN, stream_key(seed, "fit check", number))
         yield survey.run.rows, survey.run.weights
+        if time.monotonic() > deadline:
+            return

@@ -1,5 +1,6 @@
 """The penalty on the weights, chosen by the pseudo-likelihood of held-out rows."""
 
+import logging
 import math
 from collections.abc import Callable
 
@@ -9,6 +10,8 @@ from rbmcli.core.arrays import Floats
 from rbmcli.models.pairwise.fitting.losses import Minimisation
 from rbmcli.models.pairwise.fitting.moments import Target
 from rbmcli.training.data import TrainingData
+
+log = logging.getLogger(__name__)
 
 WEAKEST = 0.1
 # The strongest penalty is about this many times the rows, and leaves next to no weights.
@@ -33,12 +36,16 @@ def chosen_penalty(data: TrainingData, fit: Callable[[Minimisation], Floats]) ->
         parameters = fit(
             run := Minimisation("pseudo-likelihood", target, parameters, l2, _TOLERANCE)
         )
+        if run.schedule.share_of_time >= 1:
+            # Weights of variance 1 / units give fields of about 1.
+            chosen = min(chosen, target.units)
+            log.warning("there was no time to choose the penalty, so it is %g.", chosen)
+            return chosen
         scores = target.ising(parameters).pseudo_log_likelihoods(spins)
         best = scores if best is None or scores.mean() > best.mean() else best
         losses = best - scores
         if losses.mean() > np.std(losses) / math.sqrt(len(losses)):
             break
         chosen = penalty
-        if run.schedule.share_of_time >= 1:
-            break
+    log.info("held-out rows choose a penalty of %g on the weights", chosen)
     return chosen

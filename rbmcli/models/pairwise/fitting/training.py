@@ -1,6 +1,7 @@
 """A fit in two stages: the pseudo-likelihood, and then the likelihood."""
 
 import logging
+import math
 import time
 from functools import partial
 
@@ -29,7 +30,7 @@ log = logging.getLogger(__name__)
 MAX_EXACT_UNITS = 20
 # The true model is 1 standard error from its own sample, as a root mean square.
 _POOR_FIT = 2.0
-# Of the time that is left, for each penalty that is tried.
+# Of the time that is left, for each penalty that is tried; and of all, for a check by annealing.
 _TRIAL_SHARE = 0.15
 
 
@@ -69,7 +70,6 @@ class IsingFit(Training[TrainingData, PairwiseModel]):
         with threadpool_limits(1, "blas"):
             if self.l2 is None:
                 self.l2 = chosen_penalty(self.data, partial(self._run, share=_TRIAL_SHARE))
-                log.info("held-out rows choose a penalty of %g on the weights", self.l2)
             on_biases = self.given.get("l2", WEAKEST)
             self._penalties = target.each(on_biases, self.l2)
             if self.pseudo is None:
@@ -123,12 +123,14 @@ class IsingFit(Training[TrainingData, PairwiseModel]):
 
     def _checked(self, parameters: Floats, seed: int) -> Mismatch:
         """It can take long, so a stage that has just ended is saved as a run under way is."""
+        seconds = _TRIAL_SHARE * self.given.get("time_limit", math.inf)
+        check = partial(sampled_mismatch, self.target, parameters, seed, seconds)
         if not hasattr(self, "run"):  # Nothing has changed since the checkpoint.
-            return sampled_mismatch(self.target, parameters, seed)
+            return check()
         if time.monotonic() - self._started > self._saving.seconds:
             self._saving.checkpoint()
         with saved_if_interrupted(self._saving.checkpoint):
-            return sampled_mismatch(self.target, parameters, seed)
+            return check()
 
     def _unfinished(self) -> PairwiseModel:
         run = self.run
@@ -146,7 +148,7 @@ class IsingFit(Training[TrainingData, PairwiseModel]):
             *(off.means_rms, off.means_worst, off.pairs_rms, off.pairs_worst),
             "exact" if self.seed is None else f"sampled, with noise {off.noise:.2f}",
         )
-        if max(off.means_rms, off.pairs_rms) > _POOR_FIT:
+        if max(off.means_rms, off.pairs_rms) > math.hypot(_POOR_FIT, off.noise):
             log.warning("the model does not match the data's moments. %s", self._remedy())
         record = {"method": method, "l2": self.l2, "mismatch": off._asdict()}
         history = {"command": self.command, "seed": self.seed, "fit": record}
