@@ -39,8 +39,8 @@ log = logging.getLogger(__name__)
 # No model that is learning has a weight like this: it is odds of e^100.
 LARGEST_WEIGHT = 100
 RATE_CUT, MOST_RATE_CUTS = 10, 5
-# A penalty leaves samples too noisy. Late in a stratified run, it is not worth under these nats.
-_LATE, _TOLERATED_EXCESS = 0.45, 3.0
+# A penalty wipes out the faint structure within clusters, so a stratified run lets these nats pass.
+_EARLY_EXCESS, _LATE_EXCESS, _LATE = 0.5, 3.0, 0.45
 
 
 class RbmRun(Run):
@@ -212,8 +212,8 @@ class RbmRun(Run):
         assert self.held_out
         assert self._seen
         excess = validation.overfitting(rbm, self._seen, self.held_out, self.learner.offsets())
-        if self.trainer.is_stratified and self.progress >= _LATE:
-            excess = max(excess - _TOLERATED_EXCESS, 0)
+        if self.trainer.is_stratified:
+            excess = max(excess - (_LATE_EXCESS if self.progress >= _LATE else _EARLY_EXCESS), 0)
         # Going half way damps the swings of this feedback.
         return (self.l1 + excess / (float(abs(rbm.weights).sum()) + 1e-9)) / 2
 
