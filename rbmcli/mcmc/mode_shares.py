@@ -22,6 +22,10 @@ TOLERANCE = 0.02
 # A survey is made unasked if it takes a few seconds, or no longer than the sampling.
 _FREE_WORK = 3e11
 _MOST_CHAINS = 8192
+# Nobody expects equilibrium of a shorter run.
+_FEWEST_SWEEPS = 16
+# Of log weights: more steps are of no use above the first, and are not needed below the second.
+_HOPELESS_VARIANCE, _NARROW_SPREAD = 8, 0.5
 _TRIAL_CHAINS = 16  # in each mode
 # Chains cross if they keep no more than this memory of their modes over this part of the run.
 _TRIAL_PART, _MOST_TRIAL_SWEEPS, _MOST_MEMORY = 8, 2000, 0.6
@@ -34,6 +38,8 @@ def watched(plain: Sampler, model: ModelPath, plan: Plan, seed: int, name: str) 
     """
     if not ModeSurvey.has_room(model) and name == "annealed":
         raise RbmError(f"The model has too many units to anneal {POOL} chains. Use {SAMPLER} pt.")
+    if plan.sample_sweeps[-1] < _FEWEST_SWEEPS and name != "annealed":
+        return plain
     own_work = model.sweep_work * plan.chains * plain.replicas * plan.sample_sweeps[-1]
     is_cheap = ModeSurvey.work(model) < max(_FREE_WORK, own_work)
     if not (ModeSurvey.has_room(model) and (is_cheap or model.clusters or name == "annealed")):
@@ -42,9 +48,10 @@ def watched(plain: Sampler, model: ModelPath, plan: Plan, seed: int, name: str) 
     if survey.regions.cluster_count == 1 and name != "annealed":
         return plain
     # The variance of the log weights falls as 1 / steps.
-    if survey.run.spread**2 * STEPS / max(steps, STEPS) < 8:
-        survey = survey.again(CHAINS, steps if survey.run.spread > 0.5 else STEPS, seed)
-    is_stuck = name == "auto" and not _chains_cross(survey, plan.steps, seed)
+    if survey.run.spread**2 * STEPS / max(steps, STEPS) < _HOPELESS_VARIANCE:
+        survey = survey.again(CHAINS, steps if survey.run.spread > _NARROW_SPREAD else STEPS, seed)
+    may_choose = name == "auto" and plan.steps >= _FEWEST_SWEEPS
+    is_stuck = may_choose and not _chains_cross(survey, plan.steps, seed)
     sampler = plain
     if name == "annealed" or (is_stuck and survey.run.is_sound):
         sampler = Sampler(partial(AnnealedChains, survey, steps, seed), is_weighed=True)
@@ -86,8 +93,7 @@ class _Tally:
             chains = min(-(-total // CHAINS) * CHAINS, _MOST_CHAINS)
             survey = survey.again(chains, max(self._plan.steps // 2, STEPS), self._seed)
         masses, stderrs = survey.masses
-        # One more sample's worth keeps the bound sound for a light mode, or for a few samples.
+        # Half a sample more keeps the bound sound for a light mode, or for a few samples.
         errors = np.sqrt(masses * (1 - masses) / total + stderrs**2) + 1 / (2 * total)
-        return ModeShares(
-            shares, masses, bool((abs(shares - masses) <= TOLERANCE + 3 * errors).all())
-        )
+        agree = abs(shares - masses) <= TOLERANCE + 3 * errors
+        return ModeShares(shares, masses, bool(agree.all()))

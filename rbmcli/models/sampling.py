@@ -72,8 +72,7 @@ class Samples:
             yield Batch(drawn, rows)
             drawn += len(rows)
         self._log_moves()
-        has_run = len(self._drawing.trace_sweeps) >= FEWEST_DRAWS
-        if (has_run or self._drawing.sampler.is_weighed) and self._warn_of_shares():
+        if self._warn_of_shares():
             return
         if self._needs_mixing and not self._traced:
             warn_if_unmixed(self.trace, self._remedy)

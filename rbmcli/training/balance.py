@@ -16,8 +16,8 @@ from rbmcli.units.rbm import RBM
 
 REVIEW_STEPS, _REVIEW_PROBES = 100, 64
 # The last balance is made in rounds that get these parts of its sweeps.
-_ROUNDS = (0.05, 0.2, 0.75)
-_FINE_STEPS, _MOST_CHAINS, _MOST_VALUES = 400, 4096, 2**24
+_ROUNDS = (0.03, 0.12, 0.85)
+_FINE_STEPS, _MOST_CHAINS, _MOST_VALUES = 400, 8192, 2**24
 _NEWTON_STEPS, _CLOSE_ENOUGH = 12, 0.01
 # It keeps a tilt from resting on units that are constant only in the rows at hand.
 _LEAST_VARIANCE = 0.02

@@ -50,10 +50,8 @@ def planned(
             mixture.cluster_count,
         )
         return plain, mixture
-    given, facts = (
-        {**given, "method": "stratified"},
-        (len(data), data.layer, labelled, data.largest_variance(mixture)),
-    )
+    given = {**given, "method": "stratified"}
+    facts = len(data), data.layer, labelled, data.largest_variance(mixture)
     if method == "auto":
         trial = settle({key: given[key] for key in _TRIAL_KEEPS if key in given}, seed, *facts)
         if _chains_cross(trial, data, mixture, plain):
@@ -67,15 +65,14 @@ def _chains_cross(trial: Settings, data: Weighted, mixture: Mixture, whole: Sett
 
     Without the time to find out, it is safer to say no.
     """
-    length = min(
-        max((whole.updates or math.inf) * _TRIAL_SHARE, _FEWEST_TRIAL_UPDATES), _MOST_TRIAL_UPDATES
-    )
+    wanted = _TRIAL_SHARE * (whole.updates or math.inf)
+    length = int(min(max(wanted, _FEWEST_TRIAL_UPDATES), _MOST_TRIAL_UPDATES))
     run = RbmRun(replace(trial, decay="constant"), data, None, mixture)
     trainer = run.trainer
     assert isinstance(trainer, Stratified)
     run.step()  # It may have to compile.
     deadline = time.monotonic() + _TRIAL_SHARE * (whole.time_limit or math.inf)
-    for end in (int(length) // 2 + 1, int(length) + 1):
+    for end in (length // 2 + 1, length + 1):
         trainer.moves[:] = 0
         while run.update < end:
             run.step(end - run.update)

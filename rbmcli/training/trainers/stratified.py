@@ -28,7 +28,7 @@ class Stratified(Trainer):
     """Every `period` updates, a chain that has strayed from its cluster is put back."""
 
     is_plain = is_stratified = True
-    period, balancing_share = 25, 0.12
+    period, balancing_share = 25, 0.2
 
     def __init__(
         self, backend: Backend, learner: Learner, minibatch: Minibatch, settings: Settings
@@ -43,9 +43,8 @@ class Stratified(Trainer):
         self._shares = (wanted / counts)[self._homes][self._own]
         rng = generator(settings.seed, "homes")
         odds = np.log(mixture.shares) + rng.gumbel(size=(settings.chains, len(mixture)))
-        components = np.where(mixture.clusters == self._homes[:, None], odds, -np.inf).argmax(
-            axis=1
-        )
+        odds[mixture.clusters != self._homes[:, None]] = -np.inf
+        components = odds.argmax(axis=1)
         # Where each chain last was in its own cluster.
         self._kept = mixture.draw(components, rng.random((settings.chains, mixture.layer.size)))
         self._has_chains = self._has_shares = False
@@ -61,9 +60,8 @@ class Stratified(Trainer):
             return start
         pooled, layer = start.mixture.pooled, start.visible
         centres, mean = pooled.means[: start.hidden_units], pooled.shares @ pooled.means
-        pulls = (
-            layer.field_for(centres, _DETECTOR_ROWS) - layer.field_for(mean, _DETECTOR_ROWS)
-        ) / 2
+        own, usual = (layer.field_for(means, _DETECTOR_ROWS) for means in (centres, mean))
+        pulls = (own - usual) / 2
         weights, hidden_bias = start.weights.copy(), start.hidden.bias.copy()
         weights[:, : len(pulls)] = pulls.T
         hidden_bias[: len(pulls)] = -(pulls * (centres + mean)).sum(axis=1) / 2
