@@ -11,6 +11,8 @@ from rbmcli.mcmc.ais import AisRun, Path, run_back
 from rbmcli.mcmc.modes import SAME_MODE, ModelPath, Modes
 
 REVERSE_CHAINS = 64
+# With fewer steps, the two directions could agree without any chain having moved.
+FEWEST_STEPS = 16
 # Weights have degenerated when they are worth less than this share of the chains.
 LEAST_REVERSE_SHARE = 0.1
 # The forward run needs more, since its spread is the error that is reported.
@@ -58,6 +60,8 @@ def checked(
     expected_error = forward.stderr * math.sqrt(len(forward.rows) / REVERSE_CHAINS)
     if doubt is None and backward.sample_stderr > MOST_ERROR_RATIO * expected_error:
         doubt = "reverse annealing meets states that forward annealing misses"
+    if doubt is None and len(betas) <= FEWEST_STEPS:
+        doubt = "the schedule is too short to check"
     return LogZ("ais", value, forward.stderr, reverse, len(betas) - 1, doubt)
 
 

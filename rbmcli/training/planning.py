@@ -70,7 +70,7 @@ def _chains_cross(trial: Settings, data: Weighted, mixture: Mixture, whole: Sett
     run = RbmRun(replace(trial, decay="constant"), data, None, mixture)
     trainer = run.trainer
     assert isinstance(trainer, Stratified)
-    run.step()  # It may have to compile.
+    run.step(1)  # It may have to compile.
     deadline = time.monotonic() + _TRIAL_SHARE * (whole.time_limit or math.inf)
     for end in (length // 2 + 1, length + 1):
         trainer.moves[:] = 0

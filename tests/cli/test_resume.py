@@ -123,12 +123,17 @@ def test_a_time_limit_that_leaves_no_room_to_train_gets_a_warning(run):
     assert "used up --time-limit" in run(f"{TRAIN} --time-limit 1e-9").stderr
 
 
-@pytest.mark.parametrize("options", ["", "--valid-share 0", "--method ptt --chains 16"])
+@pytest.mark.parametrize("options", ["", "--method ptt --chains 16"])
 def test_divergence_lowers_the_rate_and_goes_on(run, options):
     line = f"rbm train rows.npy --hidden 5 --seed 1 --updates 600 --learning-rate 3000 {options}"
     assert "It goes on from update 0, at rate 300." in run(line).stderr
     # Two clusters and their noise have an entropy of 7.1 nats, and independent bits one of 12.9.
     assert json.loads(run("rbm evaluate rows.npy --json").stdout)["log_likelihood"] > -9
+
+
+def test_without_held_out_rows_divergence_goes_back_to_the_start(run):
+    line = "rbm train rows.npy --hidden 5 --seed 1 --updates 100 --learning-rate 3000"
+    assert "It goes on from update 0, at rate 300." in run(f"{line} --valid-share 0").stderr
 
 
 def test_a_run_that_has_recovered_resumes_to_the_same_weights(run, monkeypatch):

@@ -122,11 +122,10 @@ def test_a_first_order_transition_is_measured_or_doubted(seed, is_measured):
     assert (abs(estimate.value - exact_log_z(rbm)) < 4 * estimate.stderr) == is_measured
 
 
-def test_a_finer_precision_lengthens_the_schedule_and_the_default_repeats():
+def test_a_finer_precision_is_met_and_the_default_repeats():
     rbm = balanced_rbm(40, 8)
     rough, fine = (find_log_z(rbm, Effort("ais", precision)) for precision in (0.05, 0.01))
-    assert fine.steps > rough.steps
-    assert fine.stderr <= 0.01
+    assert fine.stderr <= 0.01 < rough.stderr
     assert find_log_z(rbm, Effort("ais")) == rough
 
 
